@@ -1,0 +1,1 @@
+//! Writes that are wholly done or wholly undone.

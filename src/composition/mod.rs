@@ -1,0 +1,1 @@
+//! DSH's profiles and patches.

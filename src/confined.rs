@@ -1,0 +1,1 @@
+//! Reads beneath an open folder.

@@ -1,0 +1,53 @@
+//! DSH's home folder, and where the guard keeps its own files in it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The name of DSH's home inside the user's, when nothing else names it.
+pub(crate) const DEFAULT_FOLDER: &str = ".dsh";
+/// The name of the guard's state folder inside DSH's home.
+pub(crate) const STATE_FOLDER: &str = ".dsh-safety";
+/// The files of a profile that DSH reads while it boots.
+pub(crate) const PROFILE_FILES: [&str; 5] =
+    ["package.json", "cordis.patch.yml", "cordis.yml", "pnpm-workspace.yaml", "pnpm-lock.yaml"];
+/// The files directly in DSH's home that it reads while it boots.
+pub(crate) const HOME_FILES: [&str; 2] = ["cordis.patch.yml", "settings.yaml"];
+
+/// DSH's home folder, as an absolute path. It need not exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Home(PathBuf);
+
+impl Home {
+    /// The home at `path`.
+    pub fn at(path: impl AsRef<Path>) -> io::Result<Self> {
+        std::path::absolute(path).map(Self)
+    }
+
+    /// The given home, else `$DSH_HOME`, else `~/.dsh`.
+    pub fn find(given: Option<&Path>) -> io::Result<Self> {
+        let named = std::env::var_os("DSH_HOME").filter(|value| !value.is_empty());
+        given
+            .map(Path::to_owned)
+            .or(named.map(PathBuf::from))
+            .or_else(|| Some(std::env::home_dir()?.join(DEFAULT_FOLDER)))
+            .ok_or_else(|| io::Error::other("cannot find DSH's home: set DSH_HOME or pass --home"))
+            .and_then(Self::at)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn profiles(&self) -> PathBuf {
+        self.0.join("profiles")
+    }
+
+    /// The folder that holds everything of the guard's.
+    pub fn state(&self) -> PathBuf {
+        self.0.join(STATE_FOLDER)
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.state().join("config.toml")
+    }
+}

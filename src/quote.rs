@@ -1,0 +1,1 @@
+//! Lines that a person can paste into a shell.

@@ -1,0 +1,4 @@
+//! What the guard keeps on disk.
+
+pub mod snapshots;
+pub mod trash;

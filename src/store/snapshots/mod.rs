@@ -1,0 +1,1 @@
+//! Snapshots of DSH's boot files.
