@@ -1,1 +1,15 @@
-//! The shim that DSH loads.
+//! The JavaScript that DSH loads, embedded so that one binary installs everything.
+
+/// The service that the guard's shim provides and DSH's agent loop waits for. DSH prints the name of a missing service
+/// when it fails to start, so the name carries the cure.
+pub const SERVICE: &str = "dsh-guard (to repair, run: dsh-guard install)";
+
+/// The entry of [`FILES`] that the guard's row names.
+pub const GUARD: &str = "guard.mjs";
+
+macro_rules! embed {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!($name))),*] };
+}
+
+/// The name and text of each file. They import each other, so they belong in one folder.
+pub const FILES: &[(&str, &str)] = embed!["readers.json"];

@@ -1,1 +1,3 @@
-//! The process behind the shim.
+//! The long-lived process behind the plugin.
+
+pub mod protocol;
