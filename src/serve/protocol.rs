@@ -85,6 +85,8 @@ pub struct ToolCall {
 pub enum Persistent {
     Fresh,
     Used,
+    /// The last allowed call failed or was stopped, so it may not have done to the shell what the guard expected.
+    Lost,
 }
 
 /// The host's own approval prompt.

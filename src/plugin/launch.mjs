@@ -1,0 +1,44 @@
+// Which program a shim starts, and with what.
+
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** @import { Context, Env } from './dsh.js' */
+
+/** What dsh-guard needs in order to start and to find its zones. */
+const INHERITED = ['HOME', 'USERPROFILE', 'APPDATA', 'LOCALAPPDATA', 'TMPDIR', 'TEMP', 'TMP', 'PATH', 'SystemRoot', 'TZ'];
+
+/**
+ * The row's `binary`, else the one beside this file. PATH is never searched.
+ * @param {{ binary?: unknown }} config
+ */
+export function binaryOf(config) {
+  const beside = new URL(process.platform === 'win32' ? 'dsh-guard.exe' : 'dsh-guard', import.meta.url);
+  return typeof config.binary === 'string' ? resolve(config.binary) : fileURLToPath(beside);
+}
+
+/**
+ * @param {Context} ctx
+ * @param {{ home?: unknown }} config
+ */
+export function homeOf(ctx, config) {
+  if (typeof config.home === 'string') return resolve(config.home);
+  return resolve(ctx.get('profileContext')?.home ?? (process.env.DSH_HOME || join(homedir(), '.dsh')));
+}
+
+/**
+ * Variables as the person who launched DSH set them. `process.env` also holds the workspace's `.env`, which the agent
+ * can write: a `TMPDIR` planted there would turn any folder into the free zone.
+ * @param {Context} ctx
+ */
+export function launchEnv(ctx) {
+  const layers = ctx.get('launchEnvironment');
+  /** @type {Env} */
+  const env = {};
+  for (const name of INHERITED) {
+    const value = layers ? layers.getFrom(name, ['process'])?.value : process.env[name];
+    if (value !== undefined) env[name] = value;
+  }
+  return env;
+}
