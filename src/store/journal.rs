@@ -90,6 +90,36 @@ impl<'a> Journal<'a> {
         Ok(newest_first)
     }
 
+    /// The whole records after `position`, which moves past them. Without one, those of the last mebibyte.
+    pub(super) fn since(&self, position: &mut Option<u64>) -> io::Result<Vec<Record>> {
+        let mut file = File::open(self.path())?;
+        let size = file.metadata()?.len();
+        let earliest = size.saturating_sub(1 << 20);
+        // A position past the end belongs to a file that has been rotated away.
+        let start = position.filter(|&position| position <= size).unwrap_or(0).max(earliest);
+        let mut bytes = Vec::new();
+        file.seek(SeekFrom::Start(start))?;
+        file.read_to_end(&mut bytes)?;
+        let whole = memchr::memrchr(b'\n', &bytes).map_or(0, |newline| newline + 1);
+        *position = Some(start + whole as u64);
+        Ok(records_in(&bytes[..whole]).collect())
+    }
+
+    /// Fails if the journal cannot be opened for writing.
+    pub fn probe(&self) -> io::Result<()> {
+        self.open_to_append().map(drop)
+    }
+
+    /// Makes the records so far survive a power cut.
+    pub(super) fn sync(&self) -> io::Result<()> {
+        self.open_to_append()?.sync_data()
+    }
+
+    fn open_to_append(&self) -> io::Result<File> {
+        let path = self.path();
+        private_file().append(true).open(&path).map_err(attempting("write", &path))
+    }
+
     /// The files that exist, oldest first.
     fn open_all(&self) -> io::Result<Vec<File>> {
         let older = (1..=GENERATIONS).rev().map(|age| self.generation(age));
@@ -157,7 +187,7 @@ pub(super) fn append_line(path: &Path, value: &impl Serialize) -> io::Result<u64
     Ok(size + line.len() as u64)
 }
 
-fn records_in(file: File) -> impl Iterator<Item = Record> {
+fn records_in(file: impl Read) -> impl Iterator<Item = Record> {
     BufReader::new(file).split(b'\n').map_while(Result::ok).filter_map(|line| serde_json::from_slice(&line).ok())
 }
 

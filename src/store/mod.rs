@@ -1,5 +1,7 @@
 //! What the guard keeps on disk, in its state folder. [`Store`] is the way in.
 
+mod alerts;
+pub mod approvals;
 mod journal;
 mod lock;
 mod outage;
@@ -9,6 +11,7 @@ pub mod trash;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use alerts::{Alert, Watch};
 pub use journal::{Journal, Record};
 pub use lock::Lock;
 pub use outage::Outage;
@@ -38,6 +41,10 @@ impl Store {
 
     pub fn journal(&self) -> Journal<'_> {
         Journal::of(self)
+    }
+
+    pub fn approvals(&self) -> approvals::Approvals<'_> {
+        approvals::Approvals::of(self)
     }
 
     /// Takes the lock of that name, which is not re-entrant. Fails with `TimedOut` if a live process keeps it.

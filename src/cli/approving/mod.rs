@@ -1,4 +1,8 @@
+mod person;
+
 use std::process::ExitCode;
+
+pub(super) use person::{confirm, refuse_agent, require_person};
 
 use super::Globals;
 
