@@ -83,32 +83,36 @@ fn powershell(word: &str, role: Role) -> String {
 }
 
 /// Quotes for two readers at once: cmd, and then the C runtime of the program that it starts.
-///
-/// No quoting stops `%NAME%`, and an escaped `"` would still flip cmd's idea of what is quoted. So those two
-/// stand between quoted runs, behind a caret.
 fn cmd(word: &str, role: Role) -> String {
     if is_plain(word, if role == Role::Program { r"_-.\:" } else { r"_-./\:" }) {
         return word.to_owned();
     }
-    if word.is_empty() {
-        return r#""""#.to_owned();
+    // cmd has no way to carry a line break, and the text after one would run as a command.
+    let word = word.replace(['\r', '\n'], "\u{fffd}");
+    // No quoting stops `%NAME%`, but no variable has a name that starts with a quote.
+    if role == Role::Program {
+        let pairs = word.matches('%').count().saturating_sub(1);
+        return format!("\"{}\"", word.replace('"', "").replacen('%', "%\"\"", pairs));
     }
-    let mut quoted = String::new();
-    for piece in word.split_inclusive(['%', '"']) {
-        let run = piece.trim_end_matches(['%', '"']);
-        if !run.is_empty() {
-            // cmd has no way to carry a line break, and the text after one would run as a command.
-            let text = run.replace(['\r', '\n'], "\u{fffd}");
-            let backslashes = if role == Role::Program { "" } else { &run[run.trim_end_matches('\\').len()..] };
-            quoted.extend(["\"", &text, backslashes, "\""]);
+    let quoted = word.split('%').map(windows_argument).collect::<Vec<_>>().join("%");
+    if !word.contains(['%', '"']) {
+        return quoted;
+    }
+    // Carets hide the quotes from cmd, which would take `\"` for the end of them.
+    quoted.chars().flat_map(|c| "\"^&|<>()".contains(c).then_some('^').into_iter().chain([c])).collect()
+}
+
+/// `word` in double quotes, as the C runtime of a Windows program reads them.
+pub(crate) fn windows_argument(word: &str) -> String {
+    let (mut quoted, mut backslashes) = (String::from('"'), 0);
+    for c in word.chars() {
+        if c == '"' {
+            quoted += &"\\".repeat(backslashes + 1);
         }
-        quoted += match &piece[run.len()..] {
-            "%" => "^%",
-            "\"" => r#"\^""#,
-            _ => "",
-        };
+        backslashes = if c == '\\' { backslashes + 1 } else { 0 };
+        quoted.push(c);
     }
-    quoted
+    quoted + &"\\".repeat(backslashes) + "\""
 }
 
 #[cfg(test)]
@@ -127,7 +131,7 @@ mod tests {
         let words = [r"C:\my tools\guard.exe", "it's", "50%", r"a b\", ""];
         assert_eq!(line(Shell::Posix, &words), r"'C:\my tools\guard.exe' 'it'\''s' '50%' 'a b\' ''");
         assert_eq!(line(Shell::PowerShell, &words), r"& 'C:\my tools\guard.exe' 'it''s' '50%' 'a b\' ''");
-        assert_eq!(line(Shell::Cmd, &words), r#""C:\my tools\guard.exe" "it's" "50"^% "a b\\" """#);
+        assert_eq!(line(Shell::Cmd, &words), r#""C:\my tools\guard.exe" "it's" ^"50^"%^"^" "a b\\" """#);
     }
 
     #[test]
