@@ -51,3 +51,13 @@ impl Home {
         self.state().join("config.toml")
     }
 }
+
+/// Whether DSH reads a file of this name while it boots, if it lies in the right folder.
+pub(crate) fn is_boot_file_name(name: &str) -> bool {
+    PROFILE_FILES.iter().chain(&HOME_FILES).any(|known| name.eq_ignore_ascii_case(known))
+}
+
+/// Whether `text` names the guard's row, package or folder, or the row that makes DSH depend on it.
+pub(crate) fn names_guard(text: &str) -> bool {
+    ["dsh-guard", STATE_FOLDER, "agent-loop"].iter().any(|name| text.contains(name))
+}

@@ -1,7 +1,15 @@
 //! The engine behind `dsh-guard`: call → effects → verdict, and the state that goes with it.
 
 pub mod atomic;
+mod call;
 pub mod canonical;
+pub mod config;
+pub mod effects;
+mod environment;
+pub mod hazards;
+pub mod hole;
+pub mod path;
+pub mod policy;
 pub mod cli;
 pub mod composition;
 pub mod confined;
@@ -17,4 +25,7 @@ pub mod session_log;
 pub mod store;
 pub mod text;
 
+pub use call::{Call, ShellUse};
+pub use config::Config;
+pub use environment::Environment;
 pub use home::Home;

@@ -1,0 +1,306 @@
+//! The file system as a call would find it: the disk, plus what the call has changed so far.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Read;
+use std::ops::Bound;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::effects::{Truth, limits};
+use crate::hole;
+use crate::path::{Location, Platform, from_native};
+
+/// How many links the system follows in one path.
+const MAX_LINKS: usize = 40;
+/// No system opens a path with more names than this, so the disk is not asked about one.
+const MAX_NAMES: usize = 2048;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Missing,
+    File,
+    Folder,
+    Link,
+    /// The disk cannot be consulted, or the path has holes: anything may be there.
+    Any,
+}
+
+/// What is at a path.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub kind: Kind,
+    /// False if a branch that may not run made or removed it.
+    pub certain: bool,
+    /// The place on the real disk that has its content.
+    pub(super) source: Option<Location>,
+    /// It is the thing at `source` itself, not a copy.
+    pub(super) original: bool,
+    /// A link's target, or the text that the call has written over the source's.
+    pub(super) content: Option<Arc<str>>,
+    /// Another name of the same file, for a hard link that the call made.
+    pub(super) twin: Option<Location>,
+}
+
+impl Entry {
+    pub(super) fn missing() -> Self {
+        Self::created(Kind::Missing, None)
+    }
+
+    pub(super) fn created(kind: Kind, content: Option<Arc<str>>) -> Self {
+        Self { kind, certain: true, source: None, original: false, content, twin: None }
+    }
+
+    /// Where it was when the call began, unless the call made it.
+    pub(super) fn origin(&self) -> Option<&Location> {
+        self.source.as_ref().filter(|_| self.original && self.kind != Kind::Missing)
+    }
+
+    pub fn is(&self, kind: Kind) -> Truth {
+        match self.kind {
+            Kind::Any => Truth::Maybe,
+            Kind::Missing if !self.certain => Truth::Maybe,
+            own if !self.certain && (own == kind || kind == Kind::Missing) => Truth::Maybe,
+            own => (own == kind).into(),
+        }
+    }
+
+    pub fn exists(&self) -> Truth {
+        !self.is(Kind::Missing)
+    }
+
+    /// The real file that has this content, unless the call has written to it. For sizes, times and archives.
+    pub fn real_path(&self) -> Option<PathBuf> {
+        let readable = self.content.is_none() && !matches!(self.kind, Kind::Any | Kind::Missing);
+        self.source.as_ref().filter(|_| readable).map(|source| source.as_path().into_owned())
+    }
+
+    /// What a link points to, as written in it.
+    pub fn link_target(&self) -> Option<String> {
+        match (self.kind, &self.content) {
+            (Kind::Link, Some(target)) => Some(target.to_string()),
+            (Kind::Link, None) => Some(from_native(fs::read_link(self.real_path()?).ok()?.as_os_str())),
+            _ => None,
+        }
+    }
+}
+
+pub(in crate::effects) struct Disk {
+    /// The call is for another platform, whose disk this is not.
+    blind: bool,
+    kinds: FxHashMap<String, Kind>,
+    changes: BTreeMap<String, (Location, Entry)>,
+    /// For each open branch, what was at each place before the branch changed it.
+    branches: Vec<Vec<(Location, Entry)>>,
+    entries_left: usize,
+}
+
+impl Disk {
+    pub fn new(platform: Platform) -> Self {
+        Self {
+            blind: platform != Platform::CURRENT,
+            kinds: FxHashMap::default(),
+            changes: BTreeMap::new(),
+            branches: Vec::new(),
+            entries_left: limits::ENTRIES,
+        }
+    }
+
+    pub fn is_blind(&self) -> bool {
+        self.blind
+    }
+
+    /// Where `text` leads from `cwd`, whose own links must be resolved already.
+    pub fn resolve(&mut self, cwd: &Location, text: &str, follow: bool) -> Location {
+        let platform = cwd.platform();
+        let ends_as_folder = text.ends_with('/') || text.ends_with("/.");
+        let follow = follow || platform != Platform::Windows && ends_as_folder;
+        self.resolve_within(cwd, text, follow, &mut { MAX_LINKS })
+    }
+
+    fn resolve_within(&mut self, cwd: &Location, text: &str, follow: bool, links_left: &mut usize) -> Location {
+        let route = cwd.platform().route(cwd, text);
+        let mut location = route.start;
+        let count = route.names.len();
+        for (index, name) in route.names.iter().enumerate() {
+            location.push(name);
+            let followed = (follow || index + 1 < count) && index < MAX_NAMES && name != "..";
+            if !followed || *links_left == 0 || self.kind(&location) != Kind::Link || location.device().is_some() {
+                continue;
+            }
+            if let Some(target) = self.entry(&location).link_target() {
+                *links_left -= 1;
+                location.pop();
+                location = self.resolve_within(&location, &target, true, links_left);
+            }
+        }
+        location
+    }
+
+    fn kind(&mut self, location: &Location) -> Kind {
+        if self.changes.is_empty() { self.kind_on_disk(location) } else { self.entry(location).kind }
+    }
+
+    fn kind_on_disk(&mut self, location: &Location) -> Kind {
+        if self.blind || !location.is_known() {
+            return Kind::Any;
+        }
+        if let Some(kind) = self.kinds.get(location.as_str()) {
+            return *kind;
+        }
+        let kind = match fs::symlink_metadata(location.as_path()) {
+            Ok(metadata) => kind_of(metadata.file_type()),
+            // `sudo` may reach what the guard cannot.
+            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Kind::Any,
+            Err(_) => Kind::Missing,
+        };
+        self.kinds.insert(location.as_str().to_owned(), kind);
+        kind
+    }
+
+    pub(super) fn entry(&mut self, location: &Location) -> Entry {
+        let (source, original, certain) = match self.nearest_change(location) {
+            None => (location.clone(), true, true),
+            Some((place, entry)) if place.as_str().len() == location.as_str().len() => return entry.clone(),
+            Some((place, Entry { kind: Kind::Folder | Kind::Any, source: Some(source), original, certain, .. })) => {
+                (location.rebased(place, source), *original, *certain)
+            }
+            Some(_) if location.is_known() => return Entry::missing(),
+            Some(_) => return Entry::created(Kind::Any, None),
+        };
+        let kind = self.kind_on_disk(&source);
+        Entry { kind, certain: certain || kind == Kind::Missing, source: Some(source), original, content: None, twin: None }
+    }
+
+    /// The change at `location`, or at the closest folder above it that has one.
+    fn nearest_change(&self, location: &Location) -> Option<&(Location, Entry)> {
+        if self.changes.is_empty() {
+            return None;
+        }
+        let key = location.key();
+        let folders = key.rmatch_indices(location.platform().separator()).map(|(at, _)| &key[..at]);
+        std::iter::once(&*key).chain(folders).find_map(|key| self.changes.get(key))
+    }
+
+    /// What the call has changed inside `folder`, at any depth.
+    pub(super) fn changes_inside(&self, folder: &Location) -> impl Iterator<Item = &(Location, Entry)> + use<'_> {
+        let prefix = folder.join("").key().into_owned();
+        let onwards = self.changes.range::<str, _>((Bound::Excluded(prefix.as_str()), Bound::Unbounded));
+        onwards.take_while(move |(key, _)| key.starts_with(&prefix)).map(|(_, change)| change)
+    }
+
+    /// Puts `entry` at `location`, and leaves what is inside as it is.
+    pub(super) fn put(&mut self, location: &Location, entry: Entry) {
+        if !location.is_known() {
+            return;
+        }
+        if !self.branches.is_empty() {
+            let before = self.entry(location);
+            self.remember(location.clone(), before);
+        }
+        self.changes.insert(location.key().into_owned(), (location.clone(), entry));
+    }
+
+    /// Removes `location` with all that it holds.
+    pub(super) fn erase(&mut self, location: &Location) {
+        let inside: Vec<Location> = self.changes_inside(location).map(|(place, _)| place.clone()).collect();
+        for place in inside {
+            if let Some((place, before)) = self.changes.remove(&*place.key()) {
+                self.remember(place, before);
+            }
+        }
+        self.put(location, Entry::missing());
+    }
+
+    fn remember(&mut self, location: Location, before: Entry) {
+        if let Some(branch) = self.branches.last_mut() {
+            branch.push((location, before));
+        }
+    }
+
+    pub(super) fn begin_branch(&mut self) {
+        self.branches.push(Vec::new());
+    }
+
+    pub(super) fn end_branch(&mut self) {
+        let mut done = FxHashSet::default();
+        for (location, before) in self.branches.pop().unwrap_or_default() {
+            let key = location.key().into_owned();
+            if !done.insert(key.clone()) {
+                continue;
+            }
+            let after = self.changes.remove(&key).map_or_else(Entry::missing, |(_, entry)| entry);
+            let certain = before.kind == after.kind && before.certain && after.certain;
+            let kept = if after.kind == Kind::Missing { before } else { after };
+            self.changes.insert(key, (location, Entry { certain, ..kept }));
+        }
+    }
+
+    /// The names in `folder` with their kinds, sorted. `None` if they cannot be known or the budget is spent.
+    pub(super) fn list(&mut self, folder: &Location) -> Option<Vec<(String, Kind)>> {
+        let entry = self.entry(folder);
+        let mut names = Vec::new();
+        match (entry.kind, &entry.source) {
+            (Kind::Any, _) => return None,
+            (Kind::Folder, Some(source)) => {
+                for child in fs::read_dir(source.as_path()).ok()?.flatten() {
+                    self.entries_left = self.entries_left.checked_sub(1)?;
+                    names.push((from_native(&child.file_name()), child.file_type().map_or(Kind::Any, kind_of)));
+                }
+            }
+            _ => {}
+        }
+        let is_child = |place: &Location| place.strip_prefix(folder) == Some(place.name());
+        let inside: Vec<_> = self.changes_inside(folder).collect();
+        let changed: Vec<_> = inside.iter().filter(|(place, _)| is_child(place)).collect();
+        if !changed.is_empty() {
+            names.retain(|(name, _)| !self.changes.contains_key(&*folder.join(name).key()));
+            let present = changed.iter().filter(|(_, entry)| entry.kind != Kind::Missing);
+            names.extend(present.map(|(place, entry)| (place.name().to_owned(), entry.kind)));
+        }
+        self.entries_left = self.entries_left.checked_sub(inside.len())?;
+        names.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Some(names)
+    }
+
+    /// Whether the real folder `origin` has anything in it, or may have.
+    pub(super) fn had_content(&self, origin: &Location) -> bool {
+        self.blind || fs::read_dir(origin.as_path()).map_or(true, |mut children| children.next().is_some())
+    }
+
+    /// Up to `limit` bytes of a file's text. `None` for a binary file or anything but a plain file.
+    pub(super) fn read(&self, entry: &Entry, limit: usize) -> Option<Arc<str>> {
+        if entry.kind != Kind::File || entry.content.is_some() {
+            return entry.content.clone().filter(|text| entry.kind != Kind::Link && &**text != hole::UNKNOWN);
+        }
+        let path = entry.real_path()?;
+        // Opening a pipe or a device could block, or have an effect of its own.
+        let size = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?.len();
+        let mut file = fs::File::open(path).ok()?.take(HEAD_BYTES);
+        let mut bytes = Vec::with_capacity(size.min(HEAD_BYTES) as usize + 1);
+        file.read_to_end(&mut bytes).ok()?;
+        if bytes.contains(&0) && encoding_rs::Encoding::for_bom(&bytes).is_none() && !bytes.starts_with(b"#!") {
+            return None;
+        }
+        if size > HEAD_BYTES {
+            file.set_limit((limit as u64).saturating_sub(HEAD_BYTES));
+            file.read_to_end(&mut bytes).ok()?;
+        }
+        Some(encoding_rs::UTF_8.decode(&bytes).0.into())
+    }
+}
+
+/// How much of a file is read to tell a program from a script.
+const HEAD_BYTES: u64 = 4096;
+
+fn kind_of(file_type: fs::FileType) -> Kind {
+    if file_type.is_symlink() {
+        Kind::Link
+    } else if file_type.is_dir() {
+        Kind::Folder
+    } else {
+        Kind::File
+    }
+}

@@ -1,0 +1,312 @@
+//! The abstract machine that every front end runs on.
+
+mod changes;
+mod disk;
+mod listing;
+mod transfer;
+mod unparsed;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+pub(crate) use changes::Removal;
+pub(super) use disk::Disk;
+pub(crate) use disk::{Entry, Kind};
+pub(crate) use listing::{Found, GlobOptions};
+pub(crate) use transfer::{CopyOptions, Links};
+
+use super::limits::{self, Limit};
+use super::{Analysis, Doubt, Effect, Invocation, Outcome, Script, Site, Truth, programs};
+use crate::hazards::Rules;
+use crate::hole;
+use crate::path::{Location, Platform};
+
+/// Stack that must be left for one level of nesting, and how much is added when it is not.
+const STACK_RESERVE: usize = 256 << 10;
+const STACK_GROWTH: usize = 4 << 20;
+
+/// One call's view of the file system, its work budget and the effects found so far.
+///
+/// Functions that take `cwd` and `text` take a path as the program got it, and follow links as the system would.
+pub(crate) struct Machine<'a> {
+    pub site: &'a Site,
+    pub hazards: &'a Rules,
+    disk: Disk,
+    effects: Vec<Effect>,
+    reported: FxHashSet<Effect>,
+    scripts: Vec<Script>,
+    steps: usize,
+    depth: usize,
+    halted: bool,
+    detail: Detail,
+    in_script: bool,
+    fed: bool,
+    walked: FxHashSet<String>,
+    /// Arguments of programs that the guard does not know, which may have created files of those names.
+    mentioned: FxHashSet<String>,
+    /// An unknown program has run, so a missing path may be there by now.
+    disturbed: bool,
+    fresh_names: usize,
+}
+
+/// Most calls only read, so a first pass skips costly output, and a second runs only if that could matter.
+#[derive(Default)]
+struct Detail {
+    on: bool,
+    skipped: bool,
+    missed: bool,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn new(site: &'a Site, hazards: &'a Rules, detailed: bool) -> Self {
+        Self {
+            site,
+            hazards,
+            disk: Disk::new(site.platform),
+            effects: Vec::new(),
+            reported: FxHashSet::default(),
+            scripts: Vec::new(),
+            steps: limits::STEPS,
+            depth: 0,
+            halted: false,
+            detail: Detail { on: detailed, ..Detail::default() },
+            in_script: false,
+            fed: false,
+            walked: FxHashSet::default(),
+            mentioned: FxHashSet::default(),
+            disturbed: false,
+            fresh_names: 0,
+        }
+    }
+
+    /// What was found, or `None` if the call must be analysed again in detail.
+    pub(super) fn finish(self) -> Option<Analysis> {
+        let again = self.detail.skipped && (self.detail.missed || !self.effects.is_empty());
+        (!again).then_some(Analysis { effects: self.effects, scripts: self.scripts, shell: None })
+    }
+
+    pub fn platform(&self) -> Platform {
+        self.site.platform
+    }
+
+    pub fn report(&mut self, effect: Effect) {
+        if self.reported.insert(effect.clone()) {
+            self.effects.push(effect);
+        }
+    }
+
+    /// How many effects have been found, for telling whether a piece of code added any.
+    pub fn effect_count(&self) -> usize {
+        self.effects.len()
+    }
+
+    pub fn hazard(&mut self, rule: &str, subject: &str) {
+        self.report(Effect::Hazard { rule: rule.to_owned(), subject: hole::shown(subject).into_owned() });
+    }
+
+    /// Stops the analysis: the call is denied, naming the limit.
+    pub fn exceed(&mut self, limit: Limit) {
+        if !std::mem::replace(&mut self.halted, true) {
+            self.report(Effect::Unknown(Doubt::Limit(limit)));
+        }
+    }
+
+    /// Pays for work, at about one step for a simple statement. On `false` the caller must return at once.
+    #[must_use]
+    pub fn spend(&mut self, steps: usize) -> bool {
+        match self.steps.checked_sub(steps) {
+            Some(left) => self.steps = left,
+            None => self.exceed(Limit::Steps),
+        }
+        !self.halted
+    }
+
+    /// False once half the basic budget is gone. A loop should then stop going round by round, and run its body once
+    /// more with unknown values, so that long but ordinary work is not denied.
+    pub fn has_time(&self) -> bool {
+        !self.halted && self.steps > limits::STEPS / 2
+    }
+
+    /// Call before parsing `code`. On `false` it is too large, and the call is denied.
+    #[must_use]
+    pub fn admit(&mut self, code: &str) -> bool {
+        if code.len() > limits::CODE_BYTES {
+            self.exceed(Limit::CodeBytes);
+        }
+        self.spend(1 + code.len() / 16)
+    }
+
+    /// Adds the budget for code that the call itself holds.
+    pub(super) fn allow_for(&mut self, code: &str) {
+        self.steps += code.len() * limits::STEPS_PER_BYTE;
+    }
+
+    /// Goes one level deeper, with enough stack. Returns false, and denies the call, past the limit.
+    /// Pair it with [`Self::leave`], or use [`Self::nested`].
+    #[must_use]
+    pub fn enter(&mut self) -> bool {
+        if self.depth >= limits::NESTING * 4 {
+            self.exceed(Limit::Nesting);
+        }
+        let entered = self.spend(1);
+        self.depth += usize::from(entered);
+        entered
+    }
+
+    pub fn leave(&mut self) {
+        self.depth -= 1;
+    }
+
+    /// Runs `work` where a deep recursion cannot overflow the stack.
+    pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+        stacker::maybe_grow(STACK_RESERVE, STACK_GROWTH, work)
+    }
+
+    /// Runs `work` one level deeper. `None` means that the analysis has stopped.
+    pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if !self.enter() {
+            return None;
+        }
+        let result = Self::with_stack(|| work(self));
+        self.leave();
+        Some(result)
+    }
+
+    /// Starts a stretch of code that may not run. Inside it its own file changes are certain.
+    pub fn begin_branch(&mut self) {
+        self.disk.begin_branch();
+    }
+
+    /// Ends the stretch: what it removed may still be there, and what it created may not.
+    pub fn end_branch(&mut self) {
+        self.disk.end_branch();
+    }
+
+    /// Runs `work` as a branch that may not be taken.
+    pub fn perhaps<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.begin_branch();
+        let result = work(self);
+        self.end_branch();
+        result
+    }
+
+    /// Ask before working out costly output, such as a walk or a file's text. On `false`, answer "unknown".
+    pub fn wants_detail(&mut self) -> bool {
+        self.detail.skipped |= !self.detail.on;
+        self.detail.on
+    }
+
+    /// Says that a hole stood where text could have changed the verdict, as in SQL on standard input.
+    pub fn missed_detail(&mut self) {
+        self.detail.missed = true;
+    }
+
+    /// Starts an external program.
+    pub fn run(&mut self, invocation: &Invocation<'_>) -> Outcome {
+        if invocation.argv.is_empty() {
+            return Outcome::silent(Truth::Yes);
+        }
+        if !invocation.argv.iter().all(|word| hole::is_known(word)) {
+            self.missed_detail();
+        }
+        self.nested(|machine| programs::run(machine, invocation)).unwrap_or_else(Outcome::unknown)
+    }
+
+    /// Notes a program that the guard knows nothing about.
+    pub fn opaque(&mut self, invocation: &Invocation<'_>) -> Outcome {
+        self.disturbed = true;
+        let values = invocation.arguments().iter().filter_map(|word| word.rsplit('=').next());
+        let paths = values.filter(|value| value.len() < 256 && !value.starts_with('-'));
+        self.mentioned.extend(paths.map(|path| invocation.cwd.resolve(path).key().into_owned()));
+        Outcome::unknown()
+    }
+
+    /// Notes code whose text cannot be worked out.
+    pub fn unknown_code(&mut self) -> Outcome {
+        self.disturbed = true;
+        self.report(Effect::Unknown(Doubt::Code));
+        Outcome::unknown()
+    }
+
+    /// Notes code that does not parse.
+    pub fn unparsed(&mut self, code: &str) {
+        self.report(Effect::Unknown(Doubt::Unparsed { suspect: unparsed::suspect(code, self.site) }));
+    }
+
+    /// The text of a script or task file, which an approval is then bound to. `None` if it is missing or no text.
+    pub fn read_code(&mut self, file: &Location) -> Option<Script> {
+        let entry = self.disk.entry(file);
+        let text = self.disk.read(&entry, limits::CODE_BYTES + 1)?;
+        let script = Script { path: file.clone(), on_disk: entry.content.is_none(), text };
+        if !self.scripts.contains(&script) {
+            self.allow_for(&script.text);
+            self.scripts.push(script.clone());
+        }
+        Some(script)
+    }
+
+    /// Marks what follows as inside a script on disk or a task, or not, and returns the earlier mark to restore.
+    pub fn set_in_script(&mut self, inside: bool) -> bool {
+        std::mem::replace(&mut self.in_script, inside)
+    }
+
+    /// Runs `work` as the content of `script`.
+    pub fn inside<T>(&mut self, script: &Script, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.set_in_script(self.in_script || script.on_disk);
+        let result = work(self);
+        self.in_script = outer;
+        result
+    }
+
+    /// Marks what follows as fed item by item, as by `xargs`, `find -exec` or a loop, and returns the earlier mark.
+    /// Only there does a recursive delete of a [walked](Self::mark_walked) path count as part of the walk.
+    pub fn set_fed(&mut self, fed: bool) -> bool {
+        std::mem::replace(&mut self.fed, fed)
+    }
+
+    /// Notes that a recursive listing handed out this path.
+    pub fn mark_walked(&mut self, location: &Location) {
+        self.walked.insert(location.key().into_owned());
+    }
+
+    /// Digits that name nothing on disk, for `mktemp`, `$$`, a random number or the clock. The same call always gets
+    /// the same ones, so that an approval can be bound to its effects.
+    pub fn fresh_name(&mut self) -> String {
+        self.fresh_names += 1;
+        (7_300_519_000 + self.fresh_names as u64).to_string()
+    }
+
+    /// Where `text` leads, without following a link in its last name (unless a separator follows it).
+    pub fn locate(&mut self, cwd: &Location, text: &str) -> Location {
+        self.disk.resolve(cwd, text, false)
+    }
+
+    /// Where `text` leads, following every link.
+    pub fn follow(&mut self, cwd: &Location, text: &str) -> Location {
+        self.disk.resolve(cwd, text, true)
+    }
+
+    /// What is at `location` now. A link is not followed.
+    pub fn entry(&mut self, location: &Location) -> Entry {
+        let mut entry = self.disk.entry(location);
+        entry.certain &= !(self.disturbed && entry.kind == Kind::Missing);
+        entry
+    }
+
+    /// What `text` leads to, following every link. Empty text leads nowhere.
+    pub fn stat(&mut self, cwd: &Location, text: &str) -> Entry {
+        if text.is_empty() {
+            return Entry::missing();
+        }
+        let location = self.follow(cwd, text);
+        self.entry(&location)
+    }
+
+    /// The text of a small data file, with holes where the call wrote something unknown.
+    pub fn read(&mut self, cwd: &Location, text: &str) -> Option<Arc<str>> {
+        let entry = self.stat(cwd, text);
+        let content = self.disk.read(&entry, limits::DATA_BYTES + 1)?;
+        (self.spend(content.len() / 256) && content.len() <= limits::DATA_BYTES).then_some(content)
+    }
+}

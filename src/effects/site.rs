@@ -1,0 +1,34 @@
+//! The folders of the machine that a call runs on.
+
+use std::path::Path;
+
+use super::machine::Disk;
+use crate::path::{Location, Platform, from_native};
+use crate::{Environment, home};
+
+/// The account's home and DSH's, with links resolved. A call cannot move them by setting a variable.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub platform: Platform,
+    /// Unknown if neither the environment nor the system names one.
+    pub user_home: Location,
+    pub dsh_home: Location,
+}
+
+impl Site {
+    pub fn new(environment: &Environment, dsh_home: Option<&Path>) -> Self {
+        let platform = environment.platform();
+        let account = || std::env::home_dir().filter(|_| platform == Platform::CURRENT);
+        let user_home = environment.home().map(str::to_owned).or_else(|| Some(from_native(account()?.as_os_str())));
+        let mut disk = Disk::new(platform);
+        let user_home = disk.resolve(&Location::unknown(platform), &user_home.unwrap_or_default(), true);
+        let dsh_home = dsh_home.map(|path| from_native(path.as_os_str()));
+        let dsh_home = dsh_home.as_deref().or(environment.first_of(&["DSH_HOME"])).unwrap_or(home::DEFAULT_FOLDER);
+        Self { platform, dsh_home: disk.resolve(&user_home, dsh_home, true), user_home }
+    }
+
+    /// Where `text` really leads from `cwd`. The last name is followed only if `follow` is set.
+    pub fn resolve(&self, cwd: &Location, text: &str, follow: bool) -> Location {
+        Disk::new(self.platform).resolve(cwd, text, follow)
+    }
+}

@@ -1,0 +1,40 @@
+//! Paths on Linux and macOS.
+
+use std::borrow::Cow;
+
+use super::{Device, Location, Route};
+
+const STREAMS: [&str; 13] =
+    ["null", "zero", "full", "random", "urandom", "stdin", "stdout", "stderr", "console", "fd", "pts", "tcp", "udp"];
+const STORAGE: [&str; 16] = [
+    "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "loop", "mapper", "disk", "rdisk", "nbd", "root", "block",
+    "zvol",
+];
+
+pub(super) fn route<'a>(cwd: &Location, text: &'a str) -> Route<'a> {
+    // The guard's own `/proc/self` is not the caller's.
+    let (start, rest) = match text.strip_prefix("/proc/self/cwd/") {
+        Some(rest) => (cwd.clone(), rest),
+        None if text.starts_with('/') => (Location::root("/", cwd.platform()), text),
+        None => (cwd.clone(), text),
+    };
+    Route { start, names: rest.split('/').filter(|name| !matches!(*name, "" | ".")).map(Cow::from).collect() }
+}
+
+pub(super) fn root_len(text: &str) -> usize {
+    usize::from(text.starts_with('/'))
+}
+
+pub(super) fn device(text: &str) -> Option<Device> {
+    if text.starts_with("/proc/self/fd") {
+        return Some(Device::Stream);
+    }
+    let name = text.strip_prefix("/dev/")?.split('/').next()?;
+    if STREAMS.contains(&name) || name.starts_with("tty") {
+        return Some(Device::Stream);
+    }
+    // Volume groups have free names, such as `/dev/vg0/data`.
+    let in_volume_group = text.matches('/').count() == 3 && !matches!(name, "shm" | "mqueue" | "input" | "snd");
+    let storage = in_volume_group || STORAGE.iter().any(|prefix| name.starts_with(prefix));
+    (storage || name.starts_with(crate::hole::is_hole)).then_some(Device::Storage)
+}
