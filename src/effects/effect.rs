@@ -19,9 +19,16 @@ pub enum Effect {
         text: Option<Arc<str>>,
     },
     /// The source's side of a move. The destination gets a `Write` of its own.
-    Move { from: Location, to: Location, existed: bool },
+    Move {
+        from: Location,
+        to: Location,
+        existed: bool,
+    },
     /// A rule of `hazards` matched `subject`, a command line or a device.
-    Hazard { rule: String, subject: String },
+    Hazard {
+        rule: String,
+        subject: String,
+    },
     /// The call would approve a request, weaken the guard or unload it; the text says how.
     Tamper(String),
     Unknown(Doubt),
@@ -57,7 +64,9 @@ pub enum Doubt {
     /// Code runs whose text is not known, such as a download piped to a shell.
     Code,
     /// Text that does not parse, with the word in it that deletes or names a protected path, if there is one.
-    Unparsed { suspect: Option<String> },
+    Unparsed {
+        suspect: Option<String>,
+    },
     /// An argument has a type that the tool does not take.
     Argument(&'static str),
     Limit(Limit),
@@ -82,7 +91,9 @@ impl Effect {
     /// The path that is deleted, written or moved away.
     pub fn path(&self) -> Option<&Location> {
         match self {
-            Self::Delete(Deletion { path, .. }) | Self::Write { path, .. } | Self::Move { from: path, .. } => Some(path),
+            Self::Delete(Deletion { path, .. }) | Self::Write { path, .. } | Self::Move { from: path, .. } => {
+                Some(path)
+            }
             _ => None,
         }
     }

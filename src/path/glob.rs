@@ -125,8 +125,7 @@ impl Pattern {
 
     fn accepts(&self, token: &Token, character: char) -> bool {
         let any_case = |test: &dyn Fn(char) -> bool| {
-            test(character)
-                || self.ignore_case && character.to_lowercase().chain(character.to_uppercase()).any(test)
+            test(character) || self.ignore_case && character.to_lowercase().chain(character.to_uppercase()).any(test)
         };
         match token {
             Token::Literal(literal) => any_case(&|c| c == *literal),

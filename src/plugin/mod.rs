@@ -12,4 +12,14 @@ macro_rules! embed {
 }
 
 /// The name and text of each file. They import each other, so they belong in one folder.
-pub const FILES: &[(&str, &str)] = embed!["guard.mjs", "calls.mjs", "connection.mjs", "gate.mjs", "launch.mjs", "link.mjs", "prompt.mjs", "tools.mjs", "readers.json"];
+pub const FILES: &[(&str, &str)] = embed![
+    "guard.mjs",
+    "calls.mjs",
+    "connection.mjs",
+    "gate.mjs",
+    "launch.mjs",
+    "link.mjs",
+    "prompt.mjs",
+    "tools.mjs",
+    "readers.json"
+];

@@ -34,7 +34,11 @@ impl Judgement {
         }
         if let Some(workspace) = self.trustable(finding) {
             let line = quote::line(Shell::native(), &["dsh-guard", "trust", workspace.as_str()]);
-            let _ = write!(reason, "\nTo let the agent delete in this project, with undo, a person can run: {}", printable(&line));
+            let _ = write!(
+                reason,
+                "\nTo let the agent delete in this project, with undo, a person can run: {}",
+                printable(&line)
+            );
         }
         reason
     }
@@ -92,10 +96,20 @@ impl Finding {
         let plain = match (&self.rule, self.zone) {
             (Rule::GuardFiles | Rule::GuardControl, _) => "The agent must not approve itself or weaken its own guard.",
             (Rule::Hazard(_), _) => "The guard's trash cannot undo this.",
-            (Rule::BadArgument | Rule::Limit | Rule::Fault | Rule::Unparsed, _) => "The guard cannot tell what the call would do.",
+            (Rule::BadArgument | Rule::Limit | Rule::Fault | Rule::Unparsed, _) => {
+                "The guard cannot tell what the call would do."
+            }
             (Rule::UnknownDelete | Rule::UnknownWrite, _) => "It could reach files that cannot be brought back.",
-            (_, Some(Zone::Protected)) => "DSH or its user depends on this path; a bad change can stop DSH from booting.",
-            _ => return self.effect.path().and_then(contents).unwrap_or_else(|| "What is there would be gone from its place.".into()),
+            (_, Some(Zone::Protected)) => {
+                "DSH or its user depends on this path; a bad change can stop DSH from booting."
+            }
+            _ => {
+                return self
+                    .effect
+                    .path()
+                    .and_then(contents)
+                    .unwrap_or_else(|| "What is there would be gone from its place.".into());
+            }
         };
         plain.to_owned()
     }
@@ -107,14 +121,22 @@ impl Finding {
             (Rule::GuardFiles | Rule::GuardControl, _) => {
                 "Leave the guard as it is, and name narrower paths if you meant others. A person can change it from a terminal."
             }
-            (Rule::TreeDelete, Some(Zone::Free)) => "Call safe_delete on the folder. It goes to the trash and can be undone.",
-            (Rule::TreeDelete, _) => "Call safe_delete on the folder. Once a person approves, it goes to the trash and can be undone.",
-            (Rule::UnknownDelete | Rule::UnknownWrite, _) => "List the targets in one call, then name them in the next.",
+            (Rule::TreeDelete, Some(Zone::Free)) => {
+                "Call safe_delete on the folder. It goes to the trash and can be undone."
+            }
+            (Rule::TreeDelete, _) => {
+                "Call safe_delete on the folder. Once a person approves, it goes to the trash and can be undone."
+            }
+            (Rule::UnknownDelete | Rule::UnknownWrite, _) => {
+                "List the targets in one call, then name them in the next."
+            }
             (Rule::Unparsed, _) => "Fix the syntax and send the call again.",
             (Rule::BadArgument, _) => "Send the call again with the arguments that the tool's schema asks for.",
             (Rule::Limit, _) => "Split the work into smaller calls.",
             (Rule::Fault, _) => "Write the call another way, and report this as a bug in dsh-guard.",
-            (Rule::ProtectedWrite, _) => "Write your version to the workspace for review, or have a person approve this call.",
+            (Rule::ProtectedWrite, _) => {
+                "Write your version to the workspace for review, or have a person approve this call."
+            }
             (Rule::ConfirmMove | Rule::ProtectedMove, _) => "Copy it instead, or have a person approve this call.",
             _ => "Have a person approve this call, then send it again unchanged.",
         }

@@ -84,7 +84,9 @@ pub(super) fn judge(policy: &Policy, effect: Effect, in_workspace: &dyn Fn(&Loca
         (Effect::Write { path, mode, existed, .. }, Some(zone)) => {
             write(zone, *mode == WriteMode::Replace && *existed && zone == Zone::Confirm && !in_workspace(path))
         }
-        (Effect::Move { from, to, existed }, Some(zone)) => move_out(from, zone, destination_zone(policy, to), *existed),
+        (Effect::Move { from, to, existed }, Some(zone)) => {
+            move_out(from, zone, destination_zone(policy, to), *existed)
+        }
         (Effect::Hazard { rule, .. }, _) => match policy.hazards().get(rule) {
             Some(rule) => (rule.verdict, Rule::Hazard(Box::new(rule.clone()))),
             None => (Action::Deny, Rule::Fault),
@@ -121,7 +123,8 @@ fn may_be_folder(path: &Location) -> bool {
 /// A path with holes or wildcards that merely may reach the guard's files is left to the rules for such paths.
 fn is_certainly_guard(policy: &Policy, effect: &Effect) -> bool {
     let Some(path) = effect.path() else { return false };
-    let fixed = std::iter::successors(path.known_part(), Location::parent).find(|part| !part.as_str().contains(['*', '?']));
+    let fixed =
+        std::iter::successors(path.known_part(), Location::parent).find(|part| !part.as_str().contains(['*', '?']));
     fixed.is_some_and(|part| part == *path || policy.zones().of(&part) == Zone::Guard)
 }
 
@@ -164,9 +167,9 @@ fn write(zone: Zone, replaces_outside_workspace: bool) -> Verdict {
 
 /// A write to a path with holes passes, unless what is known of it points at DSH's own files.
 fn unknown_write(policy: &Policy, path: &Location, zone: Zone) -> Verdict {
-    let starts_there = path.known_part().is_some_and(|part| {
-        part.is_within(&policy.site().dsh_home) || policy.zones().of(&part) >= Zone::Protected
-    });
+    let starts_there = path
+        .known_part()
+        .is_some_and(|part| part.is_within(&policy.site().dsh_home) || policy.zones().of(&part) >= Zone::Protected);
     let mut unresolved = path.names().skip(path.known_part().map_or(0, |part| part.names().count()));
     let names_it = unresolved.any(|name| name == home::DEFAULT_FOLDER || name == home::STATE_FOLDER);
     if (starts_there || names_it) && zone >= Zone::Protected {

@@ -21,7 +21,9 @@ pub(super) fn touches_guard_rows(effect: &Effect) -> bool {
             let extends_a_row = *mode == WriteMode::Append
                 && text.starts_with(' ')
                 && rows.last().is_some_and(|row| old.trim_end().ends_with(row.as_str()));
-            home::names_guard(text) || extends_a_row || *mode == WriteMode::Edit && text.lines().next().is_some_and(in_a_row)
+            home::names_guard(text)
+                || extends_a_row
+                || *mode == WriteMode::Edit && text.lines().next().is_some_and(in_a_row)
         }
         _ => home::names_guard(&old),
     }

@@ -61,7 +61,8 @@ impl Zones {
 
         let profiles = real(dsh_home, "profiles");
         let profile = profiles.join(hole::UNKNOWN_NAME);
-        zones.add(Zone::Protected, home::HOME_FILES.iter().flat_map(|name| [dsh_home.join(name), real(dsh_home, name)]));
+        zones
+            .add(Zone::Protected, home::HOME_FILES.iter().flat_map(|name| [dsh_home.join(name), real(dsh_home, name)]));
         zones.add(Zone::Protected, [profiles.join("node_modules")]);
         zones.add(Zone::Protected, home::PROFILE_FILES.iter().chain(&["node_modules"]).map(|name| profile.join(name)));
         zones.add(Zone::Protected, installs(site, environment));
@@ -105,7 +106,8 @@ impl Zones {
     /// The zone in which removing `path` is judged: trust covers neither a trusted root itself nor a `.git` in it.
     pub fn for_removal(&self, path: &Location, tree: bool) -> Zone {
         let zone = self.strictest(path, tree, true);
-        let is_repository = path.names().any(|name| path.platform().fold(name) == ".git") && (tree || path.name() == ".git");
+        let is_repository =
+            path.names().any(|name| path.platform().fold(name) == ".git") && (tree || path.name() == ".git");
         if zone == Zone::Trusted && (is_repository || self.roots(zone).any(|root| root.is_within(path))) {
             return self.strictest(path, tree, false);
         }
@@ -172,7 +174,8 @@ fn installs(site: &Site, environment: &Environment) -> Vec<Location> {
         Platform::Windows => environment.first_of(&["APPDATA"]).map(|data| format!("{data}/npm")).into_iter().collect(),
         _ => NPM_PREFIXES.into_iter().chain([".local/lib"]).map(str::to_owned).collect(),
     };
-    let packages = prefixes.iter().map(|prefix| site.user_home.resolve(&format!("{prefix}/node_modules/@deepseek-ai/dsh")));
+    let packages =
+        prefixes.iter().map(|prefix| site.user_home.resolve(&format!("{prefix}/node_modules/@deepseek-ai/dsh")));
     packages.filter(|package| site.platform != Platform::CURRENT || package.as_path().exists()).collect()
 }
 

@@ -39,7 +39,13 @@ struct Thresholds {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { blocks_per_min: 10, blocks_per_hour: 100, deletes_per_min: 5, deletes_per_hour: 20, snapshots_per_hour: 10 }
+        Self {
+            blocks_per_min: 10,
+            blocks_per_hour: 100,
+            deletes_per_min: 5,
+            deletes_per_hour: 20,
+            snapshots_per_hour: 10,
+        }
     }
 }
 

@@ -1,12 +1,30 @@
+//! Commands that give verdicts and change nothing.
+
+mod explain;
+mod judge;
+
 use std::process::ExitCode;
 
 use super::Globals;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Read one call per line as JSON, and answer each with its verdict
+    #[command(after_help = r#"Example:
+  echo '{"tool":"bash","arguments":{"command":"rm notes.txt"},"cwd":"/home/sam"}' | dsh-guard judge"#)]
+    Judge,
+    /// Show what a command would do, and the verdict that it would get
+    #[command(after_help = "Examples:
+  dsh-guard explain 'rm -rf build'
+  dsh-guard explain --tool pwsh --platform windows --cwd 'C:\\app' 'del *.log'")]
+    Explain(explain::Arguments),
+}
 
 impl Command {
-    pub(super) fn run(self, _globals: &Globals) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub(super) fn run(self, globals: &Globals) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Judge => judge::run(globals),
+            Self::Explain(arguments) => explain::run(globals, arguments),
+        }
     }
 }

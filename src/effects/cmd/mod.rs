@@ -11,4 +11,3 @@ pub(super) fn program(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -
 pub(super) fn run(machine: &mut Machine<'_>, _invocation: &Invocation<'_>, _line: &str) -> Outcome {
     machine.unknown_code()
 }
-

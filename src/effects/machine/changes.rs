@@ -98,7 +98,13 @@ impl Machine<'_> {
     }
 
     /// A boot file that is a link to somewhere else is still a boot file, so its own name is reported as well.
-    fn report_alias(&mut self, cwd: &Location, text: &str, real: &Location, effect: impl Fn(&Self, Location) -> Effect) {
+    fn report_alias(
+        &mut self,
+        cwd: &Location,
+        text: &str,
+        real: &Location,
+        effect: impl Fn(&Self, Location) -> Effect,
+    ) {
         let home = &self.site.dsh_home;
         if real.is_within(home) || text.contains("..") {
             return;
@@ -191,8 +197,9 @@ impl Machine<'_> {
                 Kind::Folder if !entry.certain && (parents || missing.is_empty()) => {
                     self.disk.put(&place, Entry { certain: true, ..entry });
                 }
-                // A folder that may have been there is certainly there now, with whatever it held.
-                Kind::Any if missing.is_empty() => break self.report_write(&place, &Entry::missing(), WriteMode::CreateNew, ""),
+                Kind::Any if missing.is_empty() => {
+                    return self.report_write(&place, &Entry::missing(), WriteMode::CreateNew, "");
+                }
                 _ => break,
             }
         }

@@ -171,7 +171,14 @@ impl Disk {
             Some(_) => return Entry::created(Kind::Any, None),
         };
         let kind = self.kind_on_disk(&source);
-        Entry { kind, certain: certain || kind == Kind::Missing, source: Some(source), original, content: None, twin: None }
+        Entry {
+            kind,
+            certain: certain || kind == Kind::Missing,
+            source: Some(source),
+            original,
+            content: None,
+            twin: None,
+        }
     }
 
     /// The change at `location`, or at the closest folder above it that has one.

@@ -36,7 +36,11 @@ impl Machine<'_> {
     /// What a walk finds directly in `folder`, entering it even if it is a link. Where the rest cannot be listed, one
     /// item stands for all of it, at any depth; its kind is `Any`, and a walk does not enter such an item.
     pub fn children(&mut self, folder: &Found) -> Vec<Found> {
-        let location = if folder.kind == Kind::Link { self.follow(&folder.location, folder.location.as_str()) } else { folder.location.clone() };
+        let location = if folder.kind == Kind::Link {
+            self.follow(&folder.location, folder.location.as_str())
+        } else {
+            folder.location.clone()
+        };
         let unknown = if self.disk.is_blind() { "*" } else { hole::UNKNOWN };
         let names = self.disk.list(&location).unwrap_or_else(|| vec![(unknown.to_owned(), Kind::Any)]);
         let found = |(name, kind): (String, Kind)| Found {
@@ -112,7 +116,14 @@ impl Machine<'_> {
     }
 
     /// The entries of each of `folders` that match `name`; unless it is the last, only those that can be entered.
-    fn matching(&mut self, cwd: &Location, folders: &[String], name: &str, is_last: bool, options: GlobOptions) -> Vec<String> {
+    fn matching(
+        &mut self,
+        cwd: &Location,
+        folders: &[String],
+        name: &str,
+        is_last: bool,
+        options: GlobOptions,
+    ) -> Vec<String> {
         let ignore_case = options.ignore_case || self.platform() == crate::path::Platform::Windows;
         let pattern = Pattern::new(&name.replace(hole::is_hole, "*")).ignoring_case(ignore_case);
         let shows_hidden = options.hidden || name.starts_with('.') || name.starts_with("\\.");
@@ -127,7 +138,8 @@ impl Machine<'_> {
             for (child, kind) in children {
                 if (shows_hidden || !child.starts_with('.')) && pattern.matches(&child) {
                     let path = format!("{folder}{child}{end}");
-                    if is_last || kind == Kind::Folder || kind != Kind::File && self.stat(cwd, &path).kind != Kind::File {
+                    if is_last || kind == Kind::Folder || kind != Kind::File && self.stat(cwd, &path).kind != Kind::File
+                    {
                         paths.push(path);
                     }
                 }

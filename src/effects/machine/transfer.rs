@@ -34,7 +34,8 @@ impl Machine<'_> {
             // Without a disk, a name with no extension is taken for a folder.
             Kind::Any if hole::is_known(destination) => {
                 let name = destination.rsplit(is_separator).next().unwrap_or_default();
-                matches!(name, "." | "..") || !name.trim_start_matches('.').contains('.') && source.contains(['.', '*'])
+                matches!(name, "." | "..")
+                    || !name.trim_start_matches('.').contains('.') && source.contains(['.', '*'])
                     || name.is_empty()
             }
             _ => destination.ends_with(is_separator),
@@ -130,7 +131,11 @@ impl Machine<'_> {
         }
         let moved_in: Vec<Effect> = (self.disk.changes_inside(&source))
             .filter_map(|(place, entry)| Some((place, entry.origin().filter(|origin| *origin != place)?)))
-            .map(|(place, origin)| Effect::Move { from: origin.clone(), to: place.rebased(&source, &target), existed: true })
+            .map(|(place, origin)| Effect::Move {
+                from: origin.clone(),
+                to: place.rebased(&source, &target),
+                existed: true,
+            })
             .collect();
         moved_in.into_iter().for_each(|effect| self.report(effect));
         let moved = match entry.kind {
@@ -144,7 +149,15 @@ impl Machine<'_> {
     }
 
     /// Puts `entry`, which comes from `source`, at `target` together with the call's changes inside it.
-    fn arrive(&mut self, source: &Location, target: &Location, before: &Entry, entry: Entry, mode: WriteMode, moved: bool) {
+    fn arrive(
+        &mut self,
+        source: &Location,
+        target: &Location,
+        before: &Entry,
+        entry: Entry,
+        mode: WriteMode,
+        moved: bool,
+    ) {
         let home = &self.site.dsh_home;
         let near_boot_files = target.is_within(home) || home.is_within(target);
         let text = near_boot_files.then(|| self.disk.read(&entry, limits::DATA_BYTES)).flatten();

@@ -22,4 +22,3 @@ pub(super) fn perl(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> O
 pub(super) fn ruby(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> Outcome {
     machine.unknown_code()
 }
-

@@ -74,7 +74,10 @@ impl Ledger {
     }
 
     /// Applies `change` under the lock. It takes effect only if it [records](Self::record) something and succeeds.
-    pub fn change<T, E: From<io::Error>>(store: &Store, change: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+    pub fn change<T, E: From<io::Error>>(
+        store: &Store,
+        change: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
         let _lock = Self::lock(store, Lock::PATIENCE)?;
         let mut ledger = match Self::peek(store) {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => Self::set_aside(store, &error)?,

@@ -135,7 +135,8 @@ impl Request {
     }
 
     pub(super) fn is_expired(&self, now: i64) -> bool {
-        now >= self.expires_at() || self.grant.as_ref().is_some_and(|grant| now.saturating_add(CLOCK_SLACK_MS) < grant.at)
+        now >= self.expires_at()
+            || self.grant.as_ref().is_some_and(|grant| now.saturating_add(CLOCK_SLACK_MS) < grant.at)
     }
 
     /// Whether approving this request would do for `other` too.
