@@ -5,39 +5,111 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+use crate::digest;
 
 /// Sorted JSON with no whitespace.
 pub fn compact(value: &Value) -> String {
-    let mut out = String::new();
-    write_value(&mut out, value, None);
-    out
+    written(value, None, key_order)
 }
 
 /// Sorted JSON with a two-space indent and a final newline.
 pub fn pretty(value: &Value) -> String {
+    written(value, Some(0), key_order) + "\n"
+}
+
+/// As [`compact`], but keys other than integers keep their order.
+pub fn unsorted(value: &Value) -> String {
+    written(value, None, |a, b| array_index(a).cmp(&array_index(b)))
+}
+
+/// Parses JSON that JavaScript wrote. Half a surrogate pair, left where a string was cut, becomes U+FFFD.
+pub fn parse_lossy<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(json).or_else(|_| serde_json::from_str(&replace_lone_surrogates(json, |_| "\u{fffd}".into())))
+}
+
+/// JSON that JavaScript wrote, parsed so that half a surrogate pair, which no Rust string holds, is written back.
+pub struct Exact {
+    pub value: Value,
+    /// What stands for the `\u` of such a half inside the strings of `value`.
+    stand_in: Option<String>,
+}
+
+impl Exact {
+    pub fn parse(json: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(json).map(|value| Self { value, stand_in: None }).or_else(|_| {
+            // No text holds its own digest, and U+D7FF sorts next to the surrogates.
+            let stand_in = format!("\u{d7ff}{}", digest::of_bytes(json.as_bytes()));
+            let value = serde_json::from_str(&replace_lone_surrogates(json, |unit| format!("{stand_in}{unit:04x}")))?;
+            Ok(Self { value, stand_in: Some(stand_in) })
+        })
+    }
+
+    /// [`compact`], for a value that was taken from this one.
+    pub fn compact(&self, part: &Value) -> String {
+        match &self.stand_in {
+            Some(stand_in) => compact(part).replace(stand_in, r"\u"),
+            None => compact(part),
+        }
+    }
+}
+
+/// The value as JavaScript's non-negative safe integer, which `2.0` is too.
+pub fn whole_number(value: &Value) -> Option<u64> {
+    const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+    value
+        .as_f64()
+        .filter(|number| number.fract() == 0.0 && (0.0..=MAX_SAFE_INTEGER).contains(number))
+        .map(|number| number as u64)
+}
+
+fn replace_lone_surrogates(json: &str, replacement: impl Fn(u16) -> String) -> String {
+    let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix(r"\u")?, 16).ok();
+    let mut mended = String::new();
+    let (mut copied, mut at) = (0, 0);
+    while let Some(offset) = json.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += offset;
+        match (unit_at(at), unit_at(at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => at += 6,
+            (Some(unit @ 0xd800..=0xdfff), _) => {
+                mended.extend([&json[copied..at], &replacement(unit)]);
+                copied = at + 6;
+            }
+            _ => {}
+        }
+        at += 2;
+    }
+    mended + &json[copied..]
+}
+
+type KeyOrder = fn(&str, &str) -> Ordering;
+
+fn written(value: &Value, indent: Option<usize>, order: KeyOrder) -> String {
     let mut out = String::new();
-    write_value(&mut out, value, Some(0));
-    out.push('\n');
+    write_value(&mut out, value, indent, order);
     out
 }
 
 /// `indent` is the current level, or `None` in compact form.
-fn write_value(out: &mut String, value: &Value, indent: Option<usize>) {
+fn write_value(out: &mut String, value: &Value, indent: Option<usize>, order: KeyOrder) {
     let inner = indent.map(|level| level + 1);
     match value {
         Value::Null => out.push_str("null"),
         Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
         Value::Number(number) => write_number(out, number.as_f64().unwrap_or(f64::NAN)),
         Value::String(text) => write_string(out, text),
-        Value::Array(items) => write_list(out, ['[', ']'], items, indent, |out, item| write_value(out, item, inner)),
+        Value::Array(items) => {
+            write_list(out, ['[', ']'], items, indent, |out, item| write_value(out, item, inner, order));
+        }
         Value::Object(members) => {
             let mut members: Vec<_> = members.iter().collect();
-            members.sort_by(|(a, _), (b, _)| key_order(a, b));
+            members.sort_by(|(a, _), (b, _)| order(a, b));
             write_list(out, ['{', '}'], &members, indent, |out, (key, member)| {
                 write_string(out, key);
                 out.push_str(if indent.is_some() { ": " } else { ":" });
-                write_value(out, member, inner);
+                write_value(out, member, inner, order);
             });
         }
     }
@@ -75,8 +147,12 @@ fn write_number(out: &mut String, number: f64) {
 }
 
 fn write_string(out: &mut String, text: &str) {
-    // serde_json escapes the same characters as ECMAScript, in the same way.
-    let _ = write!(out, "{}", Value::from(text));
+    if text.bytes().any(|byte| matches!(byte, ..0x20 | b'"' | b'\\')) {
+        // serde_json escapes the same characters as ECMAScript, in the same way.
+        let _ = write!(out, "{}", Value::from(text));
+    } else {
+        out.extend(["\"", text, "\""]);
+    }
 }
 
 fn key_order(a: &str, b: &str) -> Ordering {
@@ -109,6 +185,14 @@ mod tests {
     fn numbers_print_as_doubles() {
         let value = json!([2.0, -0.0, 0.000001, 1e-7, 1e20, 1e21, 9007199254740993_u64]);
         assert_eq!(compact(&value), "[2,0,0.000001,1e-7,100000000000000000000,1e+21,9007199254740992]");
+    }
+
+    #[test]
+    fn half_a_surrogate_pair_is_kept_or_replaced_as_asked() {
+        let json = r#"{"b":"\uD83D \ud83d\ude00 \\ud83d \ude00","a":1}"#;
+        let exact = Exact::parse(json).unwrap();
+        assert_eq!(exact.compact(&exact.value), r#"{"a":1,"b":"\ud83d 😀 \\ud83d \ude00"}"#);
+        assert_eq!(parse_lossy::<Value>(json).unwrap()["b"], "\u{fffd} 😀 \\ud83d \u{fffd}");
     }
 
     #[test]

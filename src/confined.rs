@@ -81,6 +81,11 @@ impl Folder {
         if bytes.len() as u64 > limit { Err(Error::Oversize(limit)) } else { Ok(bytes) }
     }
 
+    /// `path` with its links resolved, still relative to this folder.
+    pub fn real_path(&self, path: &Path) -> Result<PathBuf, Error> {
+        Ok(self.0.canonicalize(normalize(path)?)?)
+    }
+
     /// Opens a folder beneath this one, creating it and its parents if need be.
     pub fn create_folder(&self, path: &Path) -> Result<Self, Error> {
         let path = normalize(path)?;

@@ -32,19 +32,26 @@ const VARIABLE_ENDINGS: &[&str] = &["_KEY", "_PASS", "_PWD", "_AUTH", "_PAT"];
 
 /// `text` with tokens, private keys, passwords in URLs and the values of secret names replaced by [`MASK`].
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let mut masked = String::new();
-    let mut copied = 0;
+    let mut secrets: Vec<Range<usize>> = Vec::new();
     for word in words(text) {
-        if word.start < copied {
-            continue;
-        }
-        if let Some(secret) = issued(text, &word).or_else(|| introduced(text, &word)) {
-            masked.push_str(&text[copied..secret.start]);
-            masked.push_str(MASK);
-            copied = secret.end;
+        if !secrets.last().is_some_and(|last| last.contains(&word.start)) {
+            secrets.extend(issued(text, &word).or_else(|| introduced(text, &word)));
         }
     }
-    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied..]) }
+    if secrets.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    secrets.sort_by_key(|secret| secret.start);
+    let mut masked = String::new();
+    let mut copied = 0;
+    for secret in secrets {
+        if secret.start >= copied {
+            masked.push_str(&text[copied..secret.start]);
+            masked.push_str(MASK);
+        }
+        copied = copied.max(secret.end);
+    }
+    Cow::Owned(masked + &text[copied..])
 }
 
 /// Masks every string in `value`, and the whole of a string whose key names a secret.
@@ -68,9 +75,9 @@ pub fn mask_json(value: &mut Value) {
     }
 }
 
-/// Whether `text` holds a token or a private key that is known by its form alone.
+/// Whether `text` holds a secret that is known by its form alone: a token, a private key or the password in a URL.
 pub fn holds_token(text: &str) -> bool {
-    words(text).any(|word| issued(text, &word).is_some())
+    words(text).any(|word| issued(text, &word).or_else(|| url_password(text, word.end)).is_some())
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -150,12 +157,9 @@ fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
 /// A secret that the word before it gives away.
 fn introduced(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
     let spelling = &text[word.clone()];
-    let secret = if text[word.end..].starts_with("://") {
-        url_password(text, word.end + "://".len())
-    } else if matches!(spelling, "-u" | "--user") {
-        user_password(text, word.end)
-    } else {
-        named_value(text, word)
+    let secret = match spelling {
+        "-u" | "--user" => user_password(text, word.end),
+        _ => url_password(text, word.end).or_else(|| named_value(text, word)),
     }?;
     let value = &text[secret.clone()];
     // A reference is no secret, and a reader must see a substitution because it runs.
@@ -163,7 +167,8 @@ fn introduced(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
     (!value.is_empty() && !is_code).then_some(secret)
 }
 
-fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
+fn url_password(text: &str, scheme_end: usize) -> Option<Range<usize>> {
+    let start = text.len() - text[scheme_end..].strip_prefix("://")?.len();
     let authority = &text[run(text, start, |byte| !byte.is_ascii_whitespace() && !b"/\"'\\".contains(&byte))];
     let end = authority.rfind('@')?;
     Some(start + authority[..end].find(':')? + 1..start + end)

@@ -9,6 +9,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+pub use crate::canonical::parse_lossy;
+
 /// The formats whose events this program understands.
 pub const KNOWN_VERSIONS: [u64; 2] = [3, 4];
 
@@ -53,27 +55,6 @@ impl<'a> Event<'a> {
     pub fn data<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
         parse_lossy(self.data.map_or("null", RawValue::get))
     }
-}
-
-/// Parses JSON that JavaScript wrote. Half a surrogate pair, left where a string was cut, becomes U+FFFD.
-pub fn parse_lossy<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
-    serde_json::from_str(json).or_else(|_| serde_json::from_str(&without_lone_surrogates(json)))
-}
-
-fn without_lone_surrogates(json: &str) -> String {
-    let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix(r"\u")?, 16).ok();
-    let mut mended = json.to_owned();
-    let mut at = 0;
-    while let Some(offset) = json.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
-        at += offset;
-        match (unit_at(at), unit_at(at + 6)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => at += 6,
-            (Some(0xd800..=0xdfff), _) => mended.replace_range(at..at + 6, r"\ufffd"),
-            _ => {}
-        }
-        at += 2;
-    }
-    mended
 }
 
 /// An open log. Its memory is that of its longest line.

@@ -21,5 +21,8 @@ pub const FILES: &[(&str, &str)] = embed![
     "link.mjs",
     "prompt.mjs",
     "tools.mjs",
-    "readers.json"
+    "readers.json",
+    "receipts.mjs",
+    "observer.mjs",
+    "proof.mjs"
 ];

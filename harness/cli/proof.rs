@@ -1,0 +1,90 @@
+//! `accept proof`: recovery drills, with the flags, output and exit codes of dsh-recovery-proof.
+
+mod mcp;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use dsh_accept::canonical;
+use dsh_accept::proof::{Error, Workspace};
+use serde_json::Value;
+
+const EVIDENCE_FAILED: u8 = 2;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Check a drill's manifest and print what it declares
+    #[command(after_help = "Example:\n  accept proof inspect --workspace-root examples/drill --manifest manifest.json")]
+    Inspect {
+        #[command(flatten)]
+        drill: Drill,
+    },
+    /// Verify a drill's events and objects against its manifest, and store a report
+    #[command(after_help = "Exit status: 0 verified, 2 the evidence failed, 1 bad input.\n\nExample:\n  \
+        accept proof verify --workspace-root examples/drill --manifest manifest.json --events events.jsonl \
+        --artifact-dir artifacts")]
+    Verify {
+        #[command(flatten)]
+        drill: Drill,
+        /// The drill's events, as JSON Lines
+        #[arg(long, value_name = "FILE")]
+        events: String,
+        /// The folder for the report
+        #[arg(long, value_name = "DIR")]
+        artifact_dir: String,
+    },
+    /// Serve the checks that need no files over MCP, on standard input and output
+    Mcp,
+}
+
+#[derive(clap::Args)]
+pub struct Drill {
+    /// The folder that every other path is relative to, and that none may leave
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    workspace_root: PathBuf,
+    /// The drill's manifest
+    #[arg(long, value_name = "FILE")]
+    manifest: String,
+    /// Print JSON, which this command always does
+    #[arg(long = "json")]
+    _json: bool,
+}
+
+impl Drill {
+    fn workspace(&self) -> Result<Workspace, Error> {
+        Workspace::open(&self.workspace_root)
+    }
+}
+
+impl Command {
+    pub fn run(self) -> ExitCode {
+        self.try_run().unwrap_or_else(|error| {
+            eprintln!("{}", error.to_json());
+            ExitCode::FAILURE
+        })
+    }
+
+    fn try_run(self) -> Result<ExitCode, Error> {
+        Ok(match self {
+            Self::Inspect { drill } => print(&drill.workspace()?.inspect(&drill.manifest)?, true),
+            Self::Verify { drill, events, artifact_dir } => {
+                let verification = drill.workspace()?.verify(&drill.manifest, &events, &artifact_dir)?;
+                print(&verification.report, verification.is_verified)
+            }
+            Self::Mcp => mcp::serve().map_or_else(
+                |error| {
+                    eprintln!("accept: {error:#}");
+                    ExitCode::FAILURE
+                },
+                |()| ExitCode::SUCCESS,
+            ),
+        })
+    }
+}
+
+fn print(result: &Value, has_passed: bool) -> ExitCode {
+    // The status carries the verdict even if the reader has gone.
+    let _ = writeln!(io::stdout(), "{}", canonical::unsorted(result));
+    if has_passed { ExitCode::SUCCESS } else { ExitCode::from(EVIDENCE_FAILED) }
+}
