@@ -4,9 +4,13 @@ use std::io;
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::hazards::UserRules;
 use crate::{Home, text};
+
+/// Keys of the config, which take the place of the file's. A list of roots is added to the file's.
+pub type Overlay = Map<String, Value>;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -42,10 +46,12 @@ pub enum Mode {
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
-    #[error("cannot read {}", .0.display())]
-    Read(PathBuf, #[source] io::Error),
-    #[error("{} is not a valid config", .0.display())]
-    Parse(PathBuf, #[source] Box<toml::de::Error>),
+    #[error("cannot read {}: {cause}", file.display())]
+    Read { file: PathBuf, cause: io::Error },
+    #[error("{}, line {line}: {cause}", file.display())]
+    Parse { file: PathBuf, line: usize, cause: String },
+    #[error("the `config` of the guard's row in DSH's patch file is not valid: {0}")]
+    Overlay(serde_json::Error),
 }
 
 impl Default for Config {
@@ -74,12 +80,42 @@ impl Default for Config {
 impl Config {
     /// The settings in `home`, or the defaults if it has no config file.
     pub fn load(home: &Home) -> Result<Self, ConfigError> {
+        Self::load_with(home, &Overlay::new())
+    }
+
+    pub fn load_with(home: &Home, overlay: &Overlay) -> Result<Self, ConfigError> {
+        Self::parse(home, &Self::read(home)?, overlay)
+    }
+
+    /// The text of the config file, which is empty if there is none.
+    pub fn read(home: &Home) -> Result<String, ConfigError> {
         let file = home.config_file();
-        let config = match text::read(&file) {
-            Ok(text) => toml::from_str(&text).map_err(|error| ConfigError::Parse(file, error.into()))?,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Self::default(),
-            Err(error) => return Err(ConfigError::Read(file, error)),
+        match text::read(&file) {
+            // Without a state folder there is no config in it. That fault is reported where state is written.
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(String::new()),
+            text => text.map_err(|cause| ConfigError::Read { file, cause }),
+        }
+    }
+
+    /// The settings that `text`, as the config file of `home`, gives under `overlay`.
+    pub fn parse(home: &Home, text: &str, overlay: &Overlay) -> Result<Self, ConfigError> {
+        let located = |error: toml::de::Error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            let line = 1 + before.matches('\n').count();
+            ConfigError::Parse { file: home.config_file(), line, cause: error.message().to_owned() }
         };
+        let mut config: Self = toml::from_str(text).map_err(located)?;
+        if !overlay.is_empty() {
+            let mut keys = Overlay::new();
+            for (key, value) in toml::from_str::<Overlay>(text).map_err(located)?.into_iter().chain(overlay.clone()) {
+                let key = if key == "blockDeleteRoots" { "confirmDeleteRoots".to_owned() } else { key };
+                match (keys.get_mut(&key), value) {
+                    (Some(Value::Array(roots)), Value::Array(more)) if key.ends_with("Roots") => roots.extend(more),
+                    (_, value) => drop(keys.insert(key, value)),
+                }
+            }
+            config = serde_json::from_value(keys.into()).map_err(ConfigError::Overlay)?;
+        }
         Ok(Self { home: Some(home.path().to_owned()), ..config })
     }
 

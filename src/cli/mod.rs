@@ -5,34 +5,83 @@ mod evidence;
 mod judging;
 mod keeping;
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use serde_json::json;
 
-use crate::Home;
+use crate::config::Overlay;
+use crate::{Config, Home, path};
+
+/// `status` found a fault. Every error, of usage too, is 1.
+const DEGRADED: u8 = 3;
 
 /// Stops the tool calls of a DeepSeek Harness agent that would destroy files.
 #[derive(Parser)]
-#[command(name = "dsh-guard", version)]
+#[command(name = "dsh-guard", version, after_help = "Without a command, dsh-guard shows its status.")]
 struct Cli {
     #[command(flatten)]
     globals: Globals,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 /// The flags that every command takes.
 #[derive(Args)]
+#[command(next_help_heading = "Global options")]
 struct Globals {
     /// DSH's home [default: $DSH_HOME, else ~/.dsh]
     #[arg(long, global = true, value_name = "DIR")]
     home: Option<PathBuf>,
+    /// Treat DIR as protected, for this command only
+    #[arg(long, global = true, value_name = "DIR")]
+    write_root: Vec<PathBuf>,
+    /// Treat DIR as needing approval for deletes, for this command only
+    #[arg(long, global = true, value_name = "DIR")]
+    confirm_root: Vec<PathBuf>,
+    /// Treat your home folder as free, for this command only
+    #[arg(long, global = true)]
+    no_home_confirm: bool,
+    /// Keep this many items in the trash
+    #[arg(long, global = true, value_name = "N")]
+    keep_trash: Option<usize>,
+    /// Keep this many snapshots
+    #[arg(long, global = true, value_name = "N")]
+    keep_snapshots: Option<usize>,
 }
 
 impl Globals {
     fn home(&self) -> anyhow::Result<Home> {
         Ok(Home::find(self.home.as_deref())?)
+    }
+
+    /// The home's config, as the flags change it.
+    fn config(&self) -> anyhow::Result<Config> {
+        Ok(Config::load_with(&self.home()?, &self.overlay()?)?)
+    }
+
+    fn overlay(&self) -> anyhow::Result<Overlay> {
+        let mut overlay = Overlay::new();
+        for (key, roots) in [("blockWriteRoots", &self.write_root), ("confirmDeleteRoots", &self.confirm_root)] {
+            if !roots.is_empty() {
+                let roots = roots.iter().map(|root| absolute(root)).collect::<Result<Vec<_>, _>>()?;
+                overlay.insert(key.to_owned(), json!(roots));
+            }
+        }
+        let weakening = [
+            ("--no-home-confirm", "homeIsConfirm", self.no_home_confirm.then_some(json!(false))),
+            ("--keep-trash", "keepTrash", self.keep_trash.map(Into::into)),
+            ("--keep-snapshots", "keepSnapshots", self.keep_snapshots.map(Into::into)),
+        ];
+        for (flag, key, value) in weakening {
+            if let Some(value) = value {
+                approving::refuse_agent(flag)?;
+                overlay.insert(key.to_owned(), value);
+            }
+        }
+        Ok(overlay)
     }
 }
 
@@ -46,18 +95,42 @@ enum Command {
     Judging(judging::Command),
     #[command(flatten)]
     Evidence(evidence::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
-    let Cli { globals, command } = Cli::parse();
-    let result = match command {
+    let Cli { globals, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+        }
+    };
+    let result = match command.unwrap_or(Command::Approving(approving::Command::default())) {
         Command::Keeping(command) => command.run(&globals),
         Command::Approving(command) => command.run(&globals),
         Command::Judging(command) => command.run(&globals),
         Command::Evidence(command) => command.run(&globals),
+        Command::Completions { shell } => completions(shell),
     };
     result.unwrap_or_else(|error| {
-        eprintln!("dsh-guard: {error:#}");
+        // A reader such as `head` has all that it wants.
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            eprintln!("dsh-guard: {error:#}");
+        }
         ExitCode::FAILURE
     })
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "dsh-guard", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A path from the command line, as the policy takes it.
+fn absolute(path: &Path) -> io::Result<String> {
+    Ok(path::from_native(std::path::absolute(path)?.as_os_str()))
 }

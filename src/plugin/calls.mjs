@@ -31,14 +31,13 @@ export function describeCall(ctx, exec) {
 }
 
 /**
- * Notes what an allowed call did to its persistent shell. After an error the guard expects a change that may not have
- * happened.
+ * Notes what an allowed call did to its persistent shell.
  * @param {Exec} exec
  * @param {Result} result
  */
 export function followShell({ agent, name }, result) {
   const reset = SHELL_RESET.test(result.content[0]?.text?.slice(-300) ?? '');
-  if (agent) byTool(persistentShells, agent).set(name, result.isError ? 'lost' : reset ? 'fresh' : 'used');
+  if (agent) byTool(persistentShells, agent).set(name, reset ? 'fresh' : 'used');
 }
 
 /**

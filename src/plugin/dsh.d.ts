@@ -75,7 +75,7 @@ export interface Context {
 }
 
 export type Env = Record<string, string>;
-export type Persistent = 'fresh' | 'used' | 'lost';
+export type Persistent = 'fresh' | 'used';
 
 export interface ToolCall {
   tool: string;

@@ -105,6 +105,10 @@ export class Gate {
     // The model sees only what `run_code` returns, not the results of the calls made inside it.
     if (exec.parent) this.#verdicts.get(exec.parent)?.notes.push(...notes);
     if (call.persistent) followShell(exec, result);
+    // The guard expects a change to the shell that may not have happened.
+    if (result.isError && (call.persistent || call.tool === 'terminal_send')) {
+      this.#link.notify({ op: 'closed', session: call.session });
+    }
     if (call.tool === 'terminal_open' && !result.isError) {
       this.#link.notify({ op: 'opened', call, terminal: String(Object(result.value).sessionId) });
     }

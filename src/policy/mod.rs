@@ -1,6 +1,7 @@
 //! Effects → verdict.
 
 mod judgement;
+mod own_tools;
 mod refusal;
 mod rules;
 mod tamper;

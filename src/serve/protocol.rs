@@ -54,7 +54,7 @@ pub enum Request {
     Run { call: ToolCall },
     /// This `terminal_open` call produced that terminal. Answered by [`Reply::Noted`].
     Opened { call: ToolCall, terminal: String },
-    /// The session has ended, and its shells with it. Answered by [`Reply::Noted`].
+    /// The session has ended, or a call failed and left its shells in an unknown state. Answered by [`Reply::Noted`].
     Closed { session: String },
 }
 
@@ -85,8 +85,6 @@ pub struct ToolCall {
 pub enum Persistent {
     Fresh,
     Used,
-    /// The last allowed call failed or was stopped, so it may not have done to the shell what the guard expected.
-    Lost,
 }
 
 /// The host's own approval prompt.

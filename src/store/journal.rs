@@ -1,5 +1,6 @@
 //! The journal: one masked JSON line for everything that the guard refused, granted, saved or restored.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Lock, Store, attempting, private_file};
+use crate::text::printable;
 use crate::{atomic, secrets};
 
 const ROTATE_AT_BYTES: u64 = 8 << 20;
@@ -27,6 +29,17 @@ pub struct Record {
     pub kind: String,
     #[serde(flatten)]
     pub fields: Map<String, Value>,
+}
+
+impl fmt::Display for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let second = self.at.get(..19).unwrap_or(&self.at);
+        write!(f, "[{}] {}", printable(second), printable(&self.kind))?;
+        if let Some(subject) = ["original", "dest", "target", "error", "detail"].iter().find_map(|name| self.text(name)) {
+            write!(f, " {}", printable(subject))?;
+        }
+        self.text("id").map_or(Ok(()), |id| write!(f, " id={}", printable(id)))
+    }
 }
 
 impl Record {
@@ -117,7 +130,7 @@ impl<'a> Journal<'a> {
 
     fn open_to_append(&self) -> io::Result<File> {
         let path = self.path();
-        private_file().append(true).open(&path).map_err(attempting("write", &path))
+        open_to_append(&path).map_err(attempting("write", &path))
     }
 
     /// The files that exist, oldest first.
@@ -172,7 +185,7 @@ pub(super) fn now() -> String {
 
 /// Appends one line with one write, so that writers never interleave. Returns the file's new size.
 pub(super) fn append_line(path: &Path, value: &impl Serialize) -> io::Result<u64> {
-    let mut file = private_file().append(true).open(path)?;
+    let mut file = open_to_append(path)?;
     let size = file.metadata()?.len();
     let mut last = [b'\n'];
     if size > 0 {
@@ -185,6 +198,11 @@ pub(super) fn append_line(path: &Path, value: &impl Serialize) -> io::Result<u64
     line.push(b'\n');
     file.write_all(&line)?;
     Ok(size + line.len() as u64)
+}
+
+fn open_to_append(path: &Path) -> io::Result<File> {
+    let file = private_file().append(true).open(path)?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
 fn records_in(file: impl Read) -> impl Iterator<Item = Record> {

@@ -2,6 +2,7 @@
 //!
 //! Every change is made under one lock and committed by one rename, so a grant is spent at most once.
 
+mod card;
 mod ledger;
 mod request;
 

@@ -1,8 +1,7 @@
 //! A request for approval, and which calls it covers.
 
 use std::collections::BTreeSet;
-use std::fmt;
-use std::path::PathBuf;
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -41,7 +40,8 @@ pub enum Scope {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Access {
     pub kind: Kind,
-    pub target: PathBuf,
+    /// As [`Location::key`](crate::path::Location::key) spells it.
+    pub target: String,
     pub recursive: bool,
 }
 
@@ -158,6 +158,22 @@ impl Request {
     }
 }
 
+impl Verdict {
+    /// Whether the trash will hold all that the call removes or replaces.
+    pub fn is_undoable(&self) -> bool {
+        self.permanent.is_none() && self.harms.iter().all(|harm| harm.undoable)
+    }
+}
+
+impl Story {
+    /// Each part that was given, with its name.
+    pub fn parts(&self) -> Vec<(&'static str, &str)> {
+        let Self { what, why, consequence, alternative } = self;
+        let all = [("what", what), ("why", why), ("consequence", consequence), ("alternative", alternative)];
+        all.into_iter().filter_map(|(label, words)| Some((label, words.as_deref()?))).collect()
+    }
+}
+
 impl Need {
     /// The indexes of the granted requests that together cover all of this, or none.
     pub(super) fn covered_by(&self, open: &[Request]) -> BTreeSet<usize> {
@@ -172,16 +188,7 @@ impl Need {
 
 impl Access {
     fn covers(&self, other: &Self) -> bool {
-        let within = if self.recursive { other.target.starts_with(&self.target) } else { other.target == self.target };
+        let within = if self.recursive { Path::new(&other.target).starts_with(&self.target) } else { other.target == self.target };
         self.kind == other.kind && self.recursive == other.recursive && within
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Delete => "delete",
-            Self::Write => "write",
-        })
     }
 }

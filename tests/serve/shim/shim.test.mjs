@@ -142,7 +142,8 @@ test('the guard learns how a persistent shell stands, and which terminal was ope
   await host.call('terminal_open', {}, { value: { sessionId: 'pty-1' } });
   await host.call('bash');
   const states = host.requests('judge').map((request) => request.call.persistent);
-  assert.deepEqual(states, ['fresh', 'fresh', 'used', 'lost', undefined, 'fresh']);
+  assert.deepEqual(states, ['fresh', 'fresh', 'used', 'used', undefined, 'fresh']);
+  assert.equal(host.requests('closed').length, 1);
   assert.equal(host.requests('opened')[0].terminal, 'pty-1');
 });
 
