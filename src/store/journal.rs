@@ -237,3 +237,9 @@ fn shorten(value: &mut Value) {
         _ => {}
     }
 }
+
+/// One line for each record.
+pub fn listing(records: &[Record]) -> String {
+    let lines: Vec<String> = records.iter().map(Record::to_string).collect();
+    if lines.is_empty() { "journal is empty".to_owned() } else { lines.join("\n") }
+}

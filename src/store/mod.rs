@@ -12,7 +12,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use alerts::{Alert, Watch};
-pub use journal::{Journal, Record};
+pub use journal::{Journal, Record, listing};
 pub use lock::Lock;
 pub use outage::Outage;
 

@@ -1,16 +1,72 @@
-mod person;
+//! The person's side of the guard, and the command that DSH's plugin runs.
 
+mod allow;
+mod person;
+mod reading;
+mod trust;
+
+use std::io;
 use std::process::ExitCode;
 
 pub(super) use person::{confirm, refuse_agent, require_person};
+use reading::Format;
 
 use super::Globals;
+use crate::store::Store;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Show the guard's health, trash, snapshots and open approvals; exits 3 while it is degraded
+    Status(Format),
+    /// List the requests that are waiting or granted
+    Approvals(Format),
+    /// Look at a request and approve it once
+    #[command(after_help = "Examples:\n  dsh-guard allow 3f9a01c2\n  dsh-guard allow --path ~/old-notes --recursive")]
+    Allow(allow::Arguments),
+    /// Withdraw a request or its grant
+    Revoke { id: String },
+    /// Let the agent delete in a project without asking, with every delete undoable
+    Trust(trust::Arguments),
+    /// Show the latest journal records
+    Journal {
+        /// How many
+        #[arg(value_name = "N", default_value_t = 20)]
+        count: usize,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show the mode and the roots of each zone
+    Policy(Format),
+    /// Answer the plugin's JSON lines on standard input
+    Serve,
+}
+
+impl Default for Command {
+    fn default() -> Self {
+        Self::Status(Format::default())
+    }
+}
 
 impl Command {
-    pub(super) fn run(self, _globals: &Globals) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub(super) fn run(self, globals: &Globals) -> anyhow::Result<ExitCode> {
+        let home = globals.home()?;
+        match self {
+            Self::Status(format) => return reading::status(globals, format),
+            Self::Approvals(format) => reading::approvals(&home, format)?,
+            Self::Allow(arguments) => allow::run(globals, arguments)?,
+            Self::Revoke { id } => {
+                Store::at(&home).approvals().revoke(&id)?;
+                println!("revoked {id}");
+            }
+            Self::Trust(arguments) => trust::run(globals, arguments)?,
+            Self::Journal { count, format } => reading::journal(&home, count, format)?,
+            Self::Policy(format) => reading::policy(globals, format)?,
+            Self::Serve => {
+                // A host can say that a person allowed a request, so the agent must not be one.
+                refuse_agent("serve")?;
+                crate::serve::run(&home, io::stdin().lock(), io::stdout())?;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,0 +1,144 @@
+//! The guard's health and holdings, for `dsh-guard status` and `safety_status`.
+
+use std::fmt::{self, Display, Formatter};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::Home;
+use crate::config::ConfigError;
+use crate::policy::{Policy, Zone};
+use crate::store::approvals::Request;
+use crate::store::{Alert, Store};
+use crate::text::printable;
+
+/// A holder that is merely busy lets go of the approvals long before this.
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+const JOURNAL_KINDS: usize = 5;
+
+#[derive(Serialize)]
+pub(crate) struct Status {
+    home: String,
+    /// Why the guard is degraded. Empty if it is not.
+    pub faults: Vec<String>,
+    trash: usize,
+    snapshots: Vec<String>,
+    approvals: Vec<Request>,
+    /// The kinds of the latest records, oldest first.
+    journal: Vec<String>,
+    alerts: Vec<Alert>,
+}
+
+impl Status {
+    /// Looks for each fault itself, so one that has been fixed is gone at once.
+    pub fn of(home: &Home, config_fault: Option<&ConfigError>) -> Self {
+        let store = Store::at(home);
+        let mut faults = Faults(config_fault.iter().map(ToString::to_string).collect());
+        if let Some(outage) = store.outage() {
+            faults.0.push(format!(
+                "DSH has had no verdict from the guard since {}: {}. This clears when it next gets one",
+                outage.at, outage.cause
+            ));
+        }
+        faults.0.extend(store.thresholds_fault().map(|fault| fault.to_string()));
+        if store.folder().symlink_metadata().is_ok() {
+            faults.note(probe_space(store.folder()));
+            faults.note(store.journal().probe());
+            faults.note(store.approvals().probe(LOCK_PATIENCE));
+        }
+        Self {
+            home: home.path().display().to_string(),
+            trash: 0,
+            snapshots: Vec::new(),
+            approvals: faults.note(store.approvals().open()),
+            journal: faults.note(store.journal().last(JOURNAL_KINDS)).into_iter().map(|record| record.kind).collect(),
+            alerts: store.recent_alerts(),
+            faults: faults.0,
+        }
+    }
+}
+
+struct Faults(Vec<String>);
+
+impl Faults {
+    /// The value, or an empty one if there was a fault.
+    fn note<T: Default>(&mut self, result: Result<T, impl Display>) -> T {
+        result.unwrap_or_else(|fault| {
+            let fault = fault.to_string();
+            if !self.0.contains(&fault) {
+                self.0.push(fault);
+            }
+            T::default()
+        })
+    }
+}
+
+/// Only a real write shows that a disk is full.
+fn probe_space(folder: &Path) -> Result<(), String> {
+    let write = || -> io::Result<()> { tempfile::tempfile_in(folder)?.write_all(&[1; 4096]) };
+    write().map_err(|error| format!("cannot write to {}: {error}", folder.display()))
+}
+
+impl Display for Status {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "home={}", printable(&self.home))?;
+        writeln!(f, "health={}", if self.faults.is_empty() { "ok" } else { "degraded" })?;
+        self.faults.iter().try_for_each(|fault| writeln!(f, "DEGRADED: {}", printable(fault)))?;
+        writeln!(f, "trash={} item(s)", self.trash)?;
+        writeln!(f, "snapshots={}{}", self.snapshots.len(), listed(": ", self.snapshots.iter().cloned()))?;
+        let (granted, pending): (Vec<_>, Vec<_>) = self.approvals.iter().partition(|request| request.grant.is_some());
+        let brief = |request: &&Request| format!("{} {} {}", request.id, request.kind(), request.target());
+        let latest = pending.iter().rev().take(10).map(brief);
+        writeln!(f, "approvals: {} pending{}", pending.len(), listed(" — ", latest))?;
+        if !granted.is_empty() {
+            writeln!(f, "granted: {}{}", granted.len(), listed(" — ", granted.iter().map(brief)))?;
+        }
+        writeln!(f, "journal:{}", listed(" ", self.journal.iter().cloned()))?;
+        let mut latest = self.alerts.iter().rev().take(5);
+        latest.try_for_each(|Alert { ts, kind, detail, .. }| writeln!(f, "{}", printable(&format!("alert: {ts} {kind}: {detail}"))))
+    }
+}
+
+/// The items after `lead`, or nothing if there are none.
+fn listed(lead: &str, items: impl Iterator<Item = String>) -> String {
+    let items: Vec<String> = items.collect();
+    if items.is_empty() { String::new() } else { format!("{lead}{}", printable(&items.join(", "))) }
+}
+
+/// The mode, and the roots of each zone.
+#[derive(Serialize)]
+pub(crate) struct Roots {
+    mode: &'static str,
+    guard: Vec<String>,
+    protected: Vec<String>,
+    confirm: Vec<String>,
+    trusted: Vec<String>,
+}
+
+impl Roots {
+    pub fn of(policy: &Policy) -> Self {
+        let [guard, protected, confirm, trusted] = [Zone::Guard, Zone::Protected, Zone::Confirm, Zone::Trusted]
+            .map(|zone| policy.zones().roots(zone).map(ToString::to_string).collect());
+        let mode = if policy.config().is_cooperative() { "cooperative" } else { "strict" };
+        Self { mode, guard, protected, confirm, trusted }
+    }
+}
+
+impl Display for Roots {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "mode={}", self.mode)?;
+        let lists = [
+            ("protected write-roots", &self.protected),
+            ("confirm-delete roots", &self.confirm),
+            ("trusted roots", &self.trusted),
+            ("guard's own files", &self.guard),
+        ];
+        for (heading, roots) in lists {
+            writeln!(f, "{heading}:")?;
+            roots.iter().try_for_each(|root| writeln!(f, "  {}", printable(root)))?;
+        }
+        Ok(())
+    }
+}
