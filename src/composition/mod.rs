@@ -1,1 +1,22 @@
-//! DSH's profiles and patches.
+//! DSH's profiles and patches: whether they will boot, and putting the guard into them and taking it out.
+
+mod bundle;
+mod check;
+mod editing;
+mod install;
+mod modules;
+mod report;
+mod rows;
+mod source;
+mod stack;
+mod yaml;
+
+pub use bundle::bundle;
+pub use check::check;
+pub use install::{Installation, Scope, install, uninstall};
+pub use report::{Finding, Report, Severity};
+pub use rows::Part;
+pub(crate) use rows::mounts_guard;
+
+/// The name of a patch, in the home and in each profile.
+const PATCH: &str = "cordis.patch.yml";

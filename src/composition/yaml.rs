@@ -1,0 +1,248 @@
+//! YAML as DSH's loader reads it (one document, the JSON schema plus `!!js`), with the place of every node.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::rc::Rc;
+
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput, Tag};
+
+const DEEPEST: usize = 100;
+/// Aliases can make a short text stand for a huge tree.
+const MOST_NODES: usize = 1_000_000;
+
+/// Why a text cannot be used, and on which line.
+#[derive(Debug, PartialEq)]
+pub(super) struct Fault {
+    pub line: usize,
+    pub cause: String,
+}
+
+impl Fault {
+    pub fn at(line: usize, cause: impl Into<String>) -> Self {
+        Self { line, cause: cause.into() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    pub line: usize,
+    /// In bytes. The end is exact only for scalars and flow collections.
+    pub span: Range<usize>,
+    pub value: Value,
+    size: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value {
+    Null,
+    Bool(bool),
+    /// Numbers too: nothing here needs to tell them apart.
+    Text(Rc<str>),
+    /// A `!!js` expression.
+    Script(Rc<str>),
+    List(Rc<[Node]>),
+    Map(Rc<[(Node, Node)]>),
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+impl Node {
+    pub fn text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    pub fn list(&self) -> Option<&[Node]> {
+        if let Value::List(items) = &self.value { Some(items) } else { None }
+    }
+
+    pub fn map(&self) -> Option<&[(Node, Node)]> {
+        if let Value::Map(pairs) = &self.value { Some(pairs) } else { None }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.map()?.iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+    }
+
+    pub fn text_at(&self, key: &str) -> Option<&str> {
+        self.get(key)?.text()
+    }
+
+    /// Calls `visit` on this node and on each value below it.
+    pub fn walk(&self, visit: &mut impl FnMut(&Node)) {
+        visit(self);
+        self.list().into_iter().flatten().for_each(|item| item.walk(visit));
+        self.map().into_iter().flatten().for_each(|(_, value)| value.walk(visit));
+    }
+}
+
+/// A patch: a list of mappings.
+pub(super) struct Patch {
+    pub root: Node,
+    /// Where the document's content must end: at its `...`, or at the end of the text.
+    pub end: usize,
+}
+
+impl Patch {
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let patch = Reader::new(text).document()?;
+        let Some(entries) = patch.root.list() else {
+            return Err(Fault::at(patch.root.line, "a patch must be a list; start each entry with `- `"));
+        };
+        match entries.iter().find(|entry| entry.map().is_none()) {
+            Some(entry) => Err(Fault::at(entry.line, "each entry must be a mapping, such as `- id: name`")),
+            None => Ok(patch),
+        }
+    }
+
+    pub fn entries(&self) -> &[Node] {
+        self.root.list().unwrap_or_default()
+    }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    parser: Parser<'a, StrInput<'a>>,
+    line_starts: Vec<usize>,
+    /// The last place turned into an offset, so that a very long line is scanned once.
+    cursor: (usize, usize, usize),
+    anchors: HashMap<usize, Node>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str) -> Self {
+        let content = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let breaks = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+        let line_starts = [text.len() - content.len()].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect();
+        Self { text, parser: Parser::new_from_str(content), line_starts, cursor: (0, 0, 0), anchors: HashMap::new() }
+    }
+
+    fn document(mut self) -> Result<Patch, Fault> {
+        if let Some(at) = self.text.find('\0') {
+            let line = self.line_starts.partition_point(|&start| start <= at);
+            return Err(Fault::at(line, "it holds a NUL byte; save the file as UTF-8"));
+        }
+        self.next()?;
+        if !matches!(self.next()?.0, Event::DocumentStart(_)) {
+            return Err(Fault::at(1, "it is empty; a patch with no entries must say `[]`"));
+        }
+        let first = self.next()?;
+        let root = self.node(first, 0)?;
+        let closing = self.next()?.1.start;
+        let closing = self.offset(closing);
+        let end = if self.text[closing..].starts_with("...") { closing } else { self.text.len() };
+        match self.next()? {
+            (Event::StreamEnd, _) => Ok(Patch { root, end }),
+            (_, span) => Err(Fault::at(span.start.line(), "a second document starts here; a patch is one document")),
+        }
+    }
+
+    fn next(&mut self) -> Result<(Event<'a>, Span), Fault> {
+        let last_line = self.line_starts.len();
+        match self.parser.next_event() {
+            Some(event) => event.map_err(|error| Fault::at(error.marker().line().min(last_line), error.info())),
+            None => Err(Fault::at(last_line, "it ends too early")),
+        }
+    }
+
+    fn node(&mut self, (event, span): (Event, Span), depth: usize) -> Result<Node, Fault> {
+        let line = span.start.line();
+        if depth > DEEPEST {
+            return Err(Fault::at(line, format!("it is nested more than {DEEPEST} levels deep")));
+        }
+        let start = self.offset(span.start);
+        let (value, size, end, anchor) = match event {
+            Event::Alias(anchor) => {
+                let named = self.anchors.get(&anchor).ok_or_else(|| Fault::at(line, "an alias refers to itself"))?;
+                (named.value.clone(), named.size, span.end, 0)
+            }
+            Event::Scalar(text, style, anchor, tag) => {
+                (scalar(&text, style, tag.as_deref()).map_err(|cause| Fault::at(line, cause))?, 1, span.end, anchor)
+            }
+            Event::SequenceStart(anchor, tag) => {
+                let (items, size, end) = self.children(tag.as_deref(), "seq", line, depth)?;
+                (Value::List(items.into()), size, end, anchor)
+            }
+            Event::MappingStart(anchor, tag) => {
+                let (items, size, end) = self.children(tag.as_deref(), "map", line, depth)?;
+                (pairs(&items)?, size, end, anchor)
+            }
+            _ => return Err(Fault::at(line, "a value is missing")),
+        };
+        let node = Node { line, span: start..self.offset(end), value, size };
+        if anchor != 0 {
+            self.anchors.insert(anchor, node.clone());
+        }
+        Ok(node)
+    }
+
+    fn children(
+        &mut self,
+        tag: Option<&Tag>,
+        kind: &str,
+        line: usize,
+        depth: usize,
+    ) -> Result<(Vec<Node>, usize, Marker), Fault> {
+        if let Some(tag) = tag.filter(|tag| !(tag.is_yaml_core_schema() && tag.suffix == kind)) {
+            return Err(Fault::at(line, unknown(tag)));
+        }
+        let (mut children, mut size) = (Vec::new(), 1);
+        loop {
+            let child = match self.next()? {
+                (Event::SequenceEnd | Event::MappingEnd, span) => return Ok((children, size, span.end)),
+                event => self.node(event, depth + 1)?,
+            };
+            size += child.size;
+            if size > MOST_NODES {
+                return Err(Fault::at(child.line, format!("it expands to more than {MOST_NODES} values")));
+            }
+            children.push(child);
+        }
+    }
+
+    fn offset(&mut self, place: Marker) -> usize {
+        let line_start = self.line_starts.get(place.line().saturating_sub(1)).copied().unwrap_or(self.text.len());
+        let (line, column, offset) = self.cursor;
+        let (column, from) =
+            if line == place.line() && column <= place.col() { (column, offset) } else { (0, line_start) };
+        let offset =
+            self.text[from..].char_indices().nth(place.col() - column).map_or(self.text.len(), |(at, _)| from + at);
+        self.cursor = (place.line(), place.col(), offset);
+        offset
+    }
+}
+
+fn pairs(items: &[Node]) -> Result<Value, Fault> {
+    let mut seen = HashSet::new();
+    match items.iter().step_by(2).find(|key| key.text().is_some_and(|name| !seen.insert(name))) {
+        Some(key) => Err(Fault::at(key.line, format!("the key `{}` is given twice", key.text().unwrap_or_default()))),
+        None => Ok(Value::Map(items.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect())),
+    }
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, String> {
+    let plain = || match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => Value::Bool(true),
+        "false" | "False" | "FALSE" => Value::Bool(false),
+        _ => Value::Text(text.into()),
+    };
+    match tag.map(|tag| (tag, tag.is_yaml_core_schema(), tag.suffix.as_str())) {
+        None if style == ScalarStyle::Plain => Ok(plain()),
+        None | Some((_, true, "str" | "int" | "float") | (_, false, "!")) => Ok(Value::Text(text.into())),
+        Some((_, true, "null" | "bool")) => Ok(plain()),
+        Some((_, true, "js")) if text.is_empty() && style == ScalarStyle::Plain => {
+            Err("`!!js` needs an expression".to_owned())
+        }
+        Some((_, true, "js")) => Ok(Value::Script(text.into())),
+        Some((tag, ..)) => Err(unknown(tag)),
+    }
+}
+
+fn unknown(tag: &Tag) -> String {
+    let handle = if tag.is_yaml_core_schema() { "!!" } else { &tag.handle };
+    format!("DSH does not take the tag `{handle}{}` here; an expression is `!!js` and a quoted text", tag.suffix)
+}

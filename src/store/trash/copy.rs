@@ -1,0 +1,152 @@
+//! Copying trees with their modes, times and links: by hard link where that is safe and possible, else by content.
+
+use std::collections::HashMap;
+use std::fs::{self, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use super::{os, paths};
+use crate::atomic;
+use crate::store::attempting;
+
+/// Fewer jobs than this are not worth a thread.
+const JOBS_PER_THREAD: usize = 4;
+const MOST_THREADS: usize = 4;
+/// Past this many, one sync of the file system is cheaper than one per file.
+const MOST_SINGLE_SYNCS: usize = 64;
+
+/// One thing to copy, to a path that is free.
+pub(super) struct Job {
+    pub from: PathBuf,
+    pub to: PathBuf,
+}
+
+/// What one thread has done and found.
+#[derive(Default)]
+struct Progress {
+    subfolders: Vec<Job>,
+    folders: Vec<(PathBuf, Metadata)>,
+    /// Files whose content was written, as against linked.
+    written: Vec<PathBuf>,
+}
+
+impl Progress {
+    fn absorb(&mut self, other: Self) {
+        self.subfolders.extend(other.subfolders);
+        self.folders.extend(other.folders);
+        self.written.extend(other.written);
+    }
+}
+
+pub(super) struct Copier<'a> {
+    may_link: &'a (dyn Fn(&Path) -> bool + Sync),
+    limit: u64,
+    bytes: AtomicU64,
+    /// The first copy of each file that has several names, by its identity.
+    first_copies: Mutex<HashMap<(u64, u64), PathBuf>>,
+}
+
+impl<'a> Copier<'a> {
+    /// It stops with `QuotaExceeded` before the file that would take it past `limit` bytes.
+    pub fn new(may_link: &'a (dyn Fn(&Path) -> bool + Sync), limit: u64) -> Self {
+        Self { may_link, limit, bytes: AtomicU64::new(0), first_copies: Mutex::default() }
+    }
+
+    /// The size of the files met so far.
+    pub fn bytes(&self) -> u64 {
+        self.bytes.load(Relaxed)
+    }
+
+    /// Copies and syncs. Every job's `to` is in `folder`.
+    pub fn run(&self, jobs: Vec<Job>, folder: &Path) -> io::Result<()> {
+        let mut all = Progress { subfolders: jobs, ..Progress::default() };
+        while !all.subfolders.is_empty() {
+            let level = std::mem::take(&mut all.subfolders);
+            all.absorb(self.level(&level)?);
+        }
+        // Deepest first, since filling a folder changes its time and a read-only one cannot be filled.
+        for (copy, source) in all.folders.iter().rev() {
+            os::copy_attributes(source, copy).map_err(attempting("copy to", copy))?;
+        }
+        if all.written.len() > MOST_SINGLE_SYNCS && os::sync_file_system(folder).is_ok() {
+            return Ok(());
+        }
+        all.written.iter().try_for_each(|file| os::sync_file(file).map_err(attempting("sync", file)))?;
+        let mut folders = all.folders.iter().map(|(copy, _)| copy.as_path()).chain([folder]);
+        folders.try_for_each(|folder| atomic::sync_folder(folder).map_err(attempting("sync", folder)))
+    }
+
+    fn level(&self, jobs: &[Job]) -> io::Result<Progress> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let mut progress = Progress::default();
+            while let Some(job) = jobs.get(next.fetch_add(1, Relaxed)) {
+                self.job(job, &mut progress).inspect_err(|_| next.store(jobs.len(), Relaxed))?;
+            }
+            io::Result::Ok(progress)
+        };
+        let wanted = MOST_THREADS.min(jobs.len() / JOBS_PER_THREAD);
+        let threads = if wanted > 1 { thread::available_parallelism().map_or(1, usize::from).min(wanted) } else { 1 };
+        thread::scope(|scope| {
+            let helpers: Vec<_> =
+                (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
+            let mut all: Progress = work()?;
+            for helper in helpers {
+                all.absorb(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+            }
+            io::Result::Ok(all)
+        })
+    }
+
+    fn job(&self, Job { from, to }: &Job, progress: &mut Progress) -> io::Result<()> {
+        let failed = attempting("copy", from);
+        let source = from.symlink_metadata().map_err(&failed)?;
+        if !source.is_dir() {
+            return self.file(from, &source, to, progress).map_err(&failed);
+        }
+        fs::create_dir(to).map_err(attempting("create", to))?;
+        progress.folders.push((to.clone(), source));
+        for entry in fs::read_dir(from).map_err(&failed)? {
+            let entry = entry.map_err(&failed)?;
+            let (from, to) = (entry.path(), to.join(entry.file_name()));
+            if entry.file_type().map_err(&failed)?.is_dir() {
+                progress.subfolders.push(Job { from, to });
+                continue;
+            }
+            match entry.metadata().and_then(|source| self.file(&from, &source, &to, progress)) {
+                // Another process, such as a build, has just removed it.
+                Err(_) if !paths::taken(&from) => {}
+                copied => copied.map_err(attempting("copy", &from))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn file(&self, from: &Path, source: &Metadata, to: &Path, progress: &mut Progress) -> io::Result<()> {
+        if !source.is_file() {
+            return os::copy_special(from, source, to);
+        }
+        if self.bytes.fetch_add(source.len(), Relaxed).saturating_add(source.len()) > self.limit {
+            return Err(io::ErrorKind::QuotaExceeded.into());
+        }
+        if (self.may_link)(from) && fs::hard_link(from, to).is_ok() {
+            return Ok(());
+        }
+        let mut write = || {
+            // The system clones the file instead, where the file system can.
+            fs::copy(from, to)?;
+            progress.written.push(to.to_owned());
+            os::copy_attributes(source, to)
+        };
+        let Some(identity) = os::identity(source).filter(|_| os::has_other_names(source)) else { return write() };
+        let mut first_copies = self.first_copies.lock().unwrap_or_else(PoisonError::into_inner);
+        if first_copies.get(&identity).is_none_or(|first| fs::hard_link(first, to).is_err()) {
+            write()?;
+            first_copies.insert(identity, to.to_owned());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! The ids of trash entries and snapshots, in dsh-safety's form.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+
+use crate::store::attempting;
+
+const STAMP_FORMAT: &str = "%Y%m%d-%H%M%S";
+const STAMP_LENGTH: usize = 15;
+
+/// The local time, to the second.
+pub fn stamp() -> String {
+    ZonedDateTime::now().strftime(STAMP_FORMAT).to_string()
+}
+
+/// Six random base-36 characters.
+pub fn suffix() -> String {
+    (0..6).map(|_| fastrand::digit(36)).collect()
+}
+
+pub fn fresh() -> String {
+    format!("{}-{}", stamp(), suffix())
+}
+
+/// When the id was made.
+pub fn time_of(id: &str) -> Option<Timestamp> {
+    let local = DateTime::strptime(STAMP_FORMAT, id.get(..STAMP_LENGTH)?).ok()?;
+    TimeZone::system().to_timestamp(local).ok()
+}
+
+/// Whether `id` can only name something directly inside a folder.
+pub fn is_valid(id: &str) -> bool {
+    (1..=128).contains(&id.len())
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+        && !id.contains("..")
+        && !id.starts_with('.')
+}
+
+/// The names in a folder that are text. A missing folder has none.
+pub fn names_in(folder: &Path) -> io::Result<Vec<String>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.map_err(attempting("read", folder))?,
+    };
+    entries.filter_map(|entry| entry.map(|entry| entry.file_name().into_string().ok()).transpose()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fresh_id_is_valid_and_tells_its_time() {
+        let id = fresh();
+        assert!(is_valid(&id));
+        // The hour that repeats when clocks go back makes a local time ambiguous.
+        assert!(time_of(&id).unwrap().duration_until(Timestamp::now()).as_hours().abs() <= 1);
+    }
+
+    #[test]
+    fn an_id_cannot_lead_out_of_its_folder() {
+        for id in ["", ".", "..", "../x", "a/b", r"a\b", "a..b", "C:x", "账", &"a".repeat(129)] {
+            assert!(!is_valid(id), "{id}");
+        }
+    }
+}
