@@ -92,7 +92,9 @@ impl Config {
         let file = home.config_file();
         match text::read(&file) {
             // Without a state folder there is no config in it. That fault is reported where state is written.
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(String::new()),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Ok(String::new())
+            }
             text => text.map_err(|cause| ConfigError::Read { file, cause }),
         }
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Doubt, Effect, Invocation, Machine, ShellChange, Shells, Site, WriteMode, bash, powershell, script};
+use super::{
+    Deletion, Doubt, Effect, Invocation, Kind, Machine, ShellChange, Shells, Site, WriteMode, bash, powershell, script,
+};
 use crate::hazards::Rules;
 use crate::path::Location;
 use crate::{Call, Environment, ShellUse, hole, home};
@@ -58,6 +60,8 @@ fn evaluate(machine: &mut Machine<'_>, call: &Call, env: &Environment, shells: &
             return shells.type_into_terminal(machine, call, env, text);
         }
         "run_code" => run_code(machine, call, env),
+        "safe_delete" => safe_delete(machine, call),
+        "safety_restore" => required(machine, call, "id").map(|id| machine.report(Effect::Restore(id.to_owned()))),
         "plugin_manager" => manage_plugins(machine, call),
         tool if is_file_tool(tool) => change_file(machine, call),
         _ => None,
@@ -131,6 +135,18 @@ fn change_file(machine: &mut Machine<'_>, call: &Call) -> Option<()> {
             let edit = text(&["old_string", "new_string", "old_str", "new_str"]).join("\n");
             machine.write(&cwd, path, WriteMode::Edit, &edit);
         }
+    }
+    Some(())
+}
+
+fn safe_delete(machine: &mut Machine<'_>, call: &Call) -> Option<()> {
+    let path = required(machine, call, "path")?;
+    if call.arguments.get("preview") != Some(&Value::Bool(true)) {
+        let cwd = session_folder(machine, call);
+        let location = machine.locate(&cwd, path);
+        let kind = machine.entry(&location).kind;
+        let (tree, existed) = (matches!(kind, Kind::Folder | Kind::Any), kind != Kind::Missing);
+        machine.report(Effect::Delete(Deletion { path: location, tree, existed, walked: false, indirect: true }));
     }
     Some(())
 }

@@ -73,11 +73,12 @@ impl Policy {
         };
         let workspace = std::cell::LazyCell::new(|| self.folder(call.workspace.as_ref().unwrap_or(&call.cwd)));
         let find = |effect: Effect| {
-            let mut finding = rules::judge(self, effect, &|path| path.is_within(&workspace));
-            if !is_watched && !finding.rule.is_fixed() {
-                (finding.action, finding.rule) = (Action::Allow, Rule::Unwatched);
+            let finding = rules::judge(self, effect, &|path| path.is_within(&workspace));
+            match call.tool.as_str() {
+                "safe_delete" => rules::for_safe_delete(finding),
+                _ if is_watched || finding.rule.is_fixed() => finding,
+                _ => Finding { action: Action::Allow, rule: Rule::Unwatched, ..finding },
             }
-            finding
         };
         let findings: Vec<Finding> = analysis.effects.into_iter().map(find).collect();
         let action = findings.iter().map(|finding| finding.action).max().unwrap_or(Action::Allow);

@@ -58,6 +58,7 @@ impl Finding {
             Effect::Delete(_) => "delete",
             Effect::Write { .. } => "write",
             Effect::Move { .. } => "move",
+            Effect::Restore(_) => "restore",
             Effect::Hazard { .. } | Effect::Tamper(_) | Effect::Unknown(_) => "call",
         }
     }
@@ -75,6 +76,8 @@ impl Finding {
         let plain = match (&self.effect, &self.rule) {
             (_, Rule::Hazard(rule)) => rule.reason.trim_end_matches('.'),
             (Effect::Hazard { rule, .. }, _) => return format!("the rule {rule} is not defined"),
+            (Effect::Restore(id), _) => return format!("it replaces DSH's boot files with snapshot {id}"),
+            (_, Rule::SafeDelete) => "it moves the target to the trash",
             (Effect::Tamper(how), _) => how,
             (Effect::Unknown(doubt), _) => return describe(doubt),
             (_, Rule::GuardControl) => "it changes the rows that load the guard",
@@ -95,6 +98,7 @@ impl Finding {
     pub fn loss(&self) -> String {
         let plain = match (&self.rule, self.zone) {
             (Rule::GuardFiles | Rule::GuardControl, _) => "The agent must not approve itself or weaken its own guard.",
+            (Rule::Restore, _) => "Changes to DSH's set-up made since the snapshot would be undone.",
             (Rule::Hazard(_), _) => "The guard's trash cannot undo this.",
             (Rule::BadArgument | Rule::Limit | Rule::Fault | Rule::Unparsed, _) => {
                 "The guard cannot tell what the call would do."

@@ -26,6 +26,8 @@ pub enum Rule {
     UnknownDelete,
     UnknownWrite,
     Unparsed,
+    SafeDelete,
+    Restore,
     TreeDelete,
     GuardFiles,
     GuardControl,
@@ -55,6 +57,8 @@ impl Rule {
             Self::UnknownDelete => "unknown-delete",
             Self::UnknownWrite => "unknown-write",
             Self::Unparsed => "unparsed",
+            Self::SafeDelete => "safe-delete",
+            Self::Restore => "restore",
             Self::TreeDelete => "tree-delete",
             Self::GuardFiles => "guard-files",
             Self::GuardControl => "guard-control",
@@ -67,7 +71,10 @@ impl Rule {
 
     /// Whether no setting can switch the rule off.
     pub(super) fn is_fixed(&self) -> bool {
-        matches!(self, Self::GuardFiles | Self::GuardControl | Self::BadArgument | Self::Limit | Self::Fault)
+        matches!(
+            self,
+            Self::GuardFiles | Self::GuardControl | Self::Restore | Self::BadArgument | Self::Limit | Self::Fault
+        )
     }
 }
 
@@ -91,6 +98,7 @@ pub(super) fn judge(policy: &Policy, effect: Effect, in_workspace: &dyn Fn(&Loca
             Some(rule) => (rule.verdict, Rule::Hazard(Box::new(rule.clone()))),
             None => (Action::Deny, Rule::Fault),
         },
+        (Effect::Restore(_), _) => (Action::Ask, Rule::Restore),
         (Effect::Tamper(_), _) => (Action::Deny, Rule::GuardControl),
         (Effect::Unknown(Doubt::Code | Doubt::Unparsed { suspect: None }), _) => (Action::Allow, Rule::UnknownCode),
         (Effect::Unknown(Doubt::Unparsed { .. }), _) => (Action::Ask, Rule::Unparsed),
@@ -104,6 +112,15 @@ pub(super) fn judge(policy: &Policy, effect: Effect, in_workspace: &dyn Fn(&Loca
         _ => zone,
     };
     Finding { effect, zone, action, rule }
+}
+
+/// `safe_delete` can be undone, so it needs an approval in the protected and confirm zones only.
+pub(super) fn for_safe_delete(finding: Finding) -> Finding {
+    match finding.action {
+        Action::Deny => finding,
+        Action::Ask => Finding { rule: Rule::SafeDelete, ..finding },
+        Action::Allow | Action::Save => Finding { action: Action::Allow, rule: Rule::SafeDelete, ..finding },
+    }
 }
 
 fn zone(policy: &Policy, effect: &Effect) -> Option<Zone> {

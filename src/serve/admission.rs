@@ -34,9 +34,15 @@ enum Stop {
 
 impl Guard {
     /// `Ok` lets the call run, with a note for its result.
-    pub fn admit(&mut self, call: &Call, judgement: &Judgement, prompt: Option<&Prompt>) -> Result<Option<String>, Reply> {
+    pub fn admit(
+        &mut self,
+        call: &Call,
+        judgement: &Judgement,
+        prompt: Option<&Prompt>,
+    ) -> Result<Option<String>, Reply> {
         let store = self.store.in_session(&call.session);
-        let faults = self.settings.fault.iter().map(|fault| format!("{fault}; the last good config is in force")).collect();
+        let faults =
+            self.settings.fault.iter().map(|fault| format!("{fault}; the last good config is in force")).collect();
         let mut admission = Admission { guard: self, store, call, judgement, prompt, faults };
         admission.proceed().map_err(|stop| admission.reply(stop))
     }
@@ -109,7 +115,8 @@ impl Admission<'_> {
     }
 
     fn out_of_order(&mut self, error: &io::Error) -> Way {
-        let fields = serde_json::json!({ "session": self.call.session, "tool": self.call.tool, "error": error.to_string() });
+        let fields =
+            serde_json::json!({ "session": self.call.session, "tool": self.call.tool, "error": error.to_string() });
         self.guard.recorder.record("guard-error", fields);
         self.faults.push(error.to_string());
         Way::OutOfOrder

@@ -38,7 +38,9 @@ impl Recorder {
 
     /// Writes the records that had to wait, as far as it now can.
     pub fn catch_up(&mut self) {
-        while self.waiting.pop_front_if(|(kind, fields)| self.store.journal().append(kind, &*fields).is_ok()).is_some() {}
+        while self.waiting.pop_front_if(|(kind, fields)| self.store.journal().append(kind, &*fields).is_ok()).is_some()
+        {
+        }
     }
 
     /// Raises any alert that the latest records call for. Alerts are advice, so a failure waits for the next look.

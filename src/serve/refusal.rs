@@ -81,7 +81,9 @@ impl Refusals {
         }
         match way {
             Way::Closed => {}
-            Way::Rejected => text.push_str("\nThe user saw this and rejected it. Do not send it again unless they ask."),
+            Way::Rejected => {
+                text.push_str("\nThe user saw this and rejected it. Do not send it again unless they ask.")
+            }
             Way::OutOfOrder => text.push_str(
                 "\nNo approval can be recorded or spent until that fault is fixed. Ask the user to run `dsh-guard \
                  status`, then send the call again. Harmless calls still run.",

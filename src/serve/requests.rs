@@ -34,7 +34,8 @@ pub(super) fn need(call: &Call, judgement: &Judgement) -> Need {
 pub(super) fn for_call(call: &Call, judgement: &Judgement, permanent: Option<String>, ttl_ms: u64) -> Request {
     let mut harms: Vec<&Finding> = judgement.findings.iter().filter(|finding| finding.action > Action::Allow).collect();
     // The gravest come first, so that a long list cannot hide them.
-    harms.sort_by_key(|it| std::cmp::Reverse((it.action, !is_undoable(it), it.zone, it.effect.kind() == "delete-tree")));
+    harms
+        .sort_by_key(|it| std::cmp::Reverse((it.action, !is_undoable(it), it.zone, it.effect.kind() == "delete-tree")));
     let verdict = Verdict {
         tool: call.tool.clone(),
         call: Some(shown(call)),
@@ -45,7 +46,10 @@ pub(super) fn for_call(call: &Call, judgement: &Judgement, permanent: Option<Str
     };
     let [what, why] = NARRATIVE.map(|name| call.text(name).map(phrase));
     let story = Story { what, why, ..Story::default() };
-    Request { session: Some(call.session.clone()), ..Request::new(Scope::Call(digest(call, judgement)), verdict, story, ttl_ms) }
+    Request {
+        session: Some(call.session.clone()),
+        ..Request::new(Scope::Call(digest(call, judgement)), verdict, story, ttl_ms)
+    }
 }
 
 /// A request bound to one kind of access to one path. `call` names the asker, its folder and its story.
@@ -109,7 +113,8 @@ fn harm(finding: &Finding) -> Harm {
     // A file's size is measured when the request is shown, so only a loss that is more than that is kept.
     let is_plain = is_undoable(finding) && finding.zone < Some(crate::policy::Zone::Protected);
     let loss = if is_plain { String::new() } else { format!(" {}", finding.loss()) };
-    let target = finding.effect.path().map(|path| if path.is_known() { path.as_str().to_owned() } else { path.to_string() });
+    let target =
+        finding.effect.path().map(|path| if path.is_known() { path.as_str().to_owned() } else { path.to_string() });
     Harm {
         kind: finding.effect.kind().to_owned(),
         target,

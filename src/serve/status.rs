@@ -97,7 +97,9 @@ impl Display for Status {
         }
         writeln!(f, "journal:{}", listed(" ", self.journal.iter().cloned()))?;
         let mut latest = self.alerts.iter().rev().take(5);
-        latest.try_for_each(|Alert { ts, kind, detail, .. }| writeln!(f, "{}", printable(&format!("alert: {ts} {kind}: {detail}"))))
+        latest.try_for_each(|Alert { ts, kind, detail, .. }| {
+            writeln!(f, "{}", printable(&format!("alert: {ts} {kind}: {detail}")))
+        })
     }
 }
 

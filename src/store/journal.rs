@@ -35,7 +35,8 @@ impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let second = self.at.get(..19).unwrap_or(&self.at);
         write!(f, "[{}] {}", printable(second), printable(&self.kind))?;
-        if let Some(subject) = ["original", "dest", "target", "error", "detail"].iter().find_map(|name| self.text(name)) {
+        if let Some(subject) = ["original", "dest", "target", "error", "detail"].iter().find_map(|name| self.text(name))
+        {
             write!(f, " {}", printable(subject))?;
         }
         self.text("id").map_or(Ok(()), |id| write!(f, " id={}", printable(id)))

@@ -35,7 +35,8 @@ pub(super) fn run(globals: &Globals, Arguments { id, path, kind, recursive }: Ar
         Some(target) => {
             let policy = Policy::new(globals.config()?, Environment::current());
             let call = Call::new("allow", serde_json::Value::Null, absolute(Path::new("."))?);
-            let request = serve::request_for_path(&policy, &call, &path::from_native(target.as_os_str()), kind, recursive)?;
+            let request =
+                serve::request_for_path(&policy, &call, &path::from_native(target.as_os_str()), kind, recursive)?;
             review(&request)?;
             ("created + approved", store.approvals().file_granted(request, "terminal")?)
         }

@@ -56,7 +56,8 @@ pub(super) fn run(globals: &Globals, Arguments { folder, remove }: Arguments) ->
         text = with_root(text, folder.as_str())?;
     }
     if remove || !is_listed {
-        Config::parse(&home, &text, &Overlay::new()).context("the config was left as it is; edit trustedRoots by hand")?;
+        Config::parse(&home, &text, &Overlay::new())
+            .context("the config was left as it is; edit trustedRoots by hand")?;
         // A config that is a link into a person's dotfiles stays one.
         let file = home.config_file().canonicalize().unwrap_or_else(|_| home.config_file());
         store.journal().append(if remove { "untrust" } else { "trust" }, json!({ "target": folder }))?;
@@ -65,7 +66,9 @@ pub(super) fn run(globals: &Globals, Arguments { folder, remove }: Arguments) ->
     if remove {
         println!("no longer trusted: {shown}");
     } else {
-        println!("trusted: {shown}\nThe agent can delete there without asking, and `dsh-guard undo` brings files back.");
+        println!(
+            "trusted: {shown}\nThe agent can delete there without asking, and `dsh-guard undo` brings files back."
+        );
     }
     Ok(())
 }
@@ -112,7 +115,10 @@ mod tests {
     fn adding_and_removing_a_root_keeps_the_rest_of_the_text() {
         for (before, after) in [
             ("trustedRoots = []\n", "trustedRoots = [\"/a\"]\n"),
-            ("# mine\r\ntrustedRoots = [ # why\r\n '/b',\r\n]\r\n", "# mine\r\ntrustedRoots = [\"/a\",  # why\r\n '/b',\r\n]\r\n"),
+            (
+                "# mine\r\ntrustedRoots = [ # why\r\n '/b',\r\n]\r\n",
+                "# mine\r\ntrustedRoots = [\"/a\",  # why\r\n '/b',\r\n]\r\n",
+            ),
             ("# mine\r\n[rules]\r\n", "trustedRoots = [\"/a\"]\r\n# mine\r\n[rules]\r\n"),
         ] {
             assert_eq!(with_root(before.to_owned(), "/a").unwrap(), after);

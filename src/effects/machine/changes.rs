@@ -225,6 +225,14 @@ impl Machine<'_> {
         made
     }
 
+    /// The name of a pipe that holds `content`, as for `<(…)`.
+    pub fn pipe(&mut self, content: &str) -> String {
+        let name = format!("/dev/fd/{}", self.fresh_name());
+        let location = self.site.user_home.resolve(&name);
+        self.disk.put(&location, Entry::created(Kind::File, Some(content.into())));
+        name
+    }
+
     /// Creates the symbolic link `link`, which says `target`. A file in its place is replaced only if `replace` is set.
     pub fn symlink(&mut self, cwd: &Location, target: &str, link: &str, replace: bool) {
         let location = self.locate(cwd, link);

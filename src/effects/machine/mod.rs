@@ -26,6 +26,8 @@ use crate::path::{Location, Platform};
 const STACK_RESERVE: usize = 256 << 10;
 const STACK_GROWTH: usize = 4 << 20;
 
+const FRESH_NAMES: std::ops::Range<i64> = 7_300_519_000..7_310_000_000;
+
 /// One call's view of the file system, its work budget and the effects found so far.
 ///
 /// Functions that take `cwd` and `text` take a path as the program got it, and follow links as the system would.
@@ -274,7 +276,12 @@ impl<'a> Machine<'a> {
     /// the same ones, so that an approval can be bound to its effects.
     pub fn fresh_name(&mut self) -> String {
         self.fresh_names += 1;
-        (7_300_519_000 + self.fresh_names as u64).to_string()
+        (FRESH_NAMES.start + self.fresh_names as i64).to_string()
+    }
+
+    /// Whether `number` came from [`Self::fresh_name`], so that arithmetic on it means nothing.
+    pub fn is_fresh(number: i64) -> bool {
+        FRESH_NAMES.contains(&number)
     }
 
     /// Where `text` leads, without following a link in its last name (unless a separator follows it).

@@ -188,7 +188,11 @@ impl Need {
 
 impl Access {
     fn covers(&self, other: &Self) -> bool {
-        let within = if self.recursive { Path::new(&other.target).starts_with(&self.target) } else { other.target == self.target };
+        let within = if self.recursive {
+            Path::new(&other.target).starts_with(&self.target)
+        } else {
+            other.target == self.target
+        };
         self.kind == other.kind && self.recursive == other.recursive && within
     }
 }
