@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::hazards::UserRules;
 use crate::{Home, text};
@@ -51,7 +51,7 @@ pub enum ConfigError {
     #[error("{}, line {line}: {cause}", file.display())]
     Parse { file: PathBuf, line: usize, cause: String },
     #[error("the `config` of the guard's row in DSH's patch file is not valid: {0}")]
-    Overlay(serde_json::Error),
+    Overlay(String),
 }
 
 impl Default for Config {
@@ -116,7 +116,12 @@ impl Config {
                     (_, value) => drop(keys.insert(key, value)),
                 }
             }
-            config = serde_json::from_value(keys.into()).map_err(ConfigError::Overlay)?;
+            // One key at a time first, because serde does not say which key a bad value belongs to.
+            for (key, value) in &keys {
+                let alone = Self::deserialize(json!({ key: value }));
+                alone.map_err(|error| ConfigError::Overlay(format!("{key}: {error}")))?;
+            }
+            config = serde_json::from_value(keys.into()).map_err(|error| ConfigError::Overlay(error.to_string()))?;
         }
         Ok(Self { home: Some(home.path().to_owned()), ..config })
     }

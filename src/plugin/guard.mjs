@@ -27,7 +27,7 @@ export function apply(ctx, row) {
     throw new Error(`dsh-guard: deadlineMs must be a number from 1 to ${LONGEST_DEADLINE_MS}`);
   }
   const launch = { binary: binaryOf({ binary }), home: homeOf(ctx, { home }), env: launchEnv(ctx), deadlineMs };
-  const link = new Link(launch, config);
+  const link = new Link(launch, withDshItself(config));
   ctx.effect(() => () => link.close());
   ctx.on('session/disposed', (session) => link.notify({ op: 'closed', session: session.id }));
   link.start().catch((fault) => console.error(`dsh-guard: ${fault.message}. To repair, run: dsh-guard install`));
@@ -97,6 +97,16 @@ function offerTools(ctx, gate) {
     });
   }
   ctx.systemPrompt.section(PROMPT_SECTION);
+}
+
+/**
+ * Only the running DSH knows where it is installed: an executable, and its search helper beside it.
+ * @param {Record<string, unknown>} config
+ */
+function withDshItself(config) {
+  const { blockWriteRoots: roots = [] } = config;
+  const install = [process.execPath, process.execPath.replace(/(\.exe)?$/, '-rg$1')];
+  return { ...config, blockWriteRoots: Array.isArray(roots) ? [...roots, ...install] : roots };
 }
 
 /** @param {string | undefined} refusal */

@@ -17,6 +17,8 @@ use crate::effects::{self, Effect, Shells};
 use crate::path::Platform;
 use crate::policy::{Action, Judgement};
 use crate::store::Store;
+use crate::store::snapshots::Snapshots;
+use crate::store::trash::Trash;
 use crate::{Call, Environment, Home, ShellUse};
 
 /// How many approved calls of the guard's own tools can wait to be run.
@@ -59,7 +61,7 @@ impl Guard {
         match request {
             Request::Hello { version, config } => {
                 if version == protocol::VERSION {
-                    self.start(config);
+                    answer.after_working(|| self.start(config));
                 }
                 Reply::Ready { version: protocol::VERSION.to_owned() }
             }
@@ -91,8 +93,10 @@ impl Guard {
 
     fn start(&mut self, overlay: Overlay) {
         self.settings = Settings::new(&self.home, overlay);
-        // Neither write matters to a verdict, and `status` reports a state folder that cannot be written.
+        // None of these matters to a verdict. Each is tried again when it is needed, and `status` reports what fails.
         let _ = self.store.end_outage();
+        let _ = Trash::at(&self.home).recover();
+        let _ = Snapshots::at(&self.home).recover();
         self.refresh_settings();
     }
 

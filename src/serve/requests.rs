@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::effects::Effect;
 use crate::path::Location;
-use crate::policy::{Action, Finding, Judgement, Policy};
+use crate::policy::{Action, Finding, Judgement, Policy, Zone};
 use crate::store::approvals::{Access, Harm, Kind, Need, Request, Scope, Story, Verdict};
 use crate::{Call, canonical, digest, secrets};
 
@@ -52,11 +52,12 @@ pub(super) fn for_call(call: &Call, judgement: &Judgement, permanent: Option<Str
     }
 }
 
-/// A request bound to one kind of access to one path. `call` names the asker, its folder and its story.
+/// A request bound to one kind of access to one path. `call` names the asker and its folder.
 pub(crate) fn for_path(policy: &Policy, call: &Call, path: &str, kind: Kind, recursive: bool) -> Result<Request> {
     ensure!(!path.is_empty(), "the path is empty");
     ensure!(kind == Kind::Delete || !recursive, "a write cannot be recursive; name each file");
-    let path = policy.locate_argument(&call.cwd, path);
+    let (text, path) = (path, policy.locate(&call.cwd, path));
+    ensure!(!text.starts_with('~') || path.as_path().exists(), "`~` is not expanded; give the full path");
     let effect = match kind {
         Kind::Write => Policy::replacement(policy.site().resolve(&path, path.as_str(), true)),
         // Deleting a folder is recursive whether or not the asker said so, and the person is shown it as that.
@@ -71,11 +72,15 @@ pub(crate) fn for_path(policy: &Policy, call: &Call, path: &str, kind: Kind, rec
         bail!("nobody can approve this.\n{}", judgement.reason());
     };
     let verdict = Verdict { tool: call.tool.clone(), harms: vec![harm(finding)], ..Verdict::default() };
-    let [what, why, consequence, alternative] =
-        ["what", "why", "consequence", "alternative"].map(|name| call.text(name).map(phrase));
-    let story = Story { what, why, consequence, alternative };
-    let request = Request::new(Scope::Path(access), verdict, story, policy.config().approval_ttl_ms);
+    let request = Request::new(Scope::Path(access), verdict, Story::default(), policy.config().approval_ttl_ms);
     Ok(Request { session: Some(call.session.clone()).filter(|session| !session.is_empty()), ..request })
+}
+
+/// The model's story, cut short and without secrets.
+pub(super) fn told(Story { what, why, consequence, alternative }: Story) -> Story {
+    let [what, why, consequence, alternative] =
+        [what, why, consequence, alternative].map(|part| part.as_deref().map(phrase));
+    Story { what, why, consequence, alternative }
 }
 
 /// What every journal record about a call says.
@@ -111,7 +116,7 @@ fn is_undoable(finding: &Finding) -> bool {
 
 fn harm(finding: &Finding) -> Harm {
     // A file's size is measured when the request is shown, so only a loss that is more than that is kept.
-    let is_plain = is_undoable(finding) && finding.zone < Some(crate::policy::Zone::Protected);
+    let is_plain = is_undoable(finding) && finding.zone < Some(Zone::Protected);
     let loss = if is_plain { String::new() } else { format!(" {}", finding.loss()) };
     let target =
         finding.effect.path().map(|path| if path.is_known() { path.as_str().to_owned() } else { path.to_string() });

@@ -11,6 +11,8 @@ use crate::Home;
 use crate::config::ConfigError;
 use crate::policy::{Policy, Zone};
 use crate::store::approvals::Request;
+use crate::store::snapshots::Snapshots;
+use crate::store::trash::Trash;
 use crate::store::{Alert, Store};
 use crate::text::printable;
 
@@ -50,8 +52,8 @@ impl Status {
         }
         Self {
             home: home.path().display().to_string(),
-            trash: 0,
-            snapshots: Vec::new(),
+            trash: faults.note(Trash::at(home).count()),
+            snapshots: faults.note(Snapshots::at(home).list()).into_iter().map(|snapshot| snapshot.id).collect(),
             approvals: faults.note(store.approvals().open()),
             journal: faults.note(store.journal().last(JOURNAL_KINDS)).into_iter().map(|record| record.kind).collect(),
             alerts: store.recent_alerts(),

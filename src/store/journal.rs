@@ -131,6 +131,7 @@ impl<'a> Journal<'a> {
 
     fn open_to_append(&self) -> io::Result<File> {
         let path = self.path();
+        atomic::private_folder(&self.store.folder).map_err(attempting("create", &self.store.folder))?;
         open_to_append(&path).map_err(attempting("write", &path))
     }
 

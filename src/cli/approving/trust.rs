@@ -39,9 +39,9 @@ pub(super) fn run(globals: &Globals, Arguments { folder, remove }: Arguments) ->
     let _lock = store.lock("config")?;
     let mut text = Config::read(&home)?;
     let policy = Policy::new(Config::parse(&home, &text, &Overlay::new())?, Environment::current());
+    let site = policy.site();
     let real = |path: &str| {
-        let place = policy.locate_argument(policy.site().user_home.as_str(), path);
-        policy.site().resolve(&place, place.as_str(), true)
+        site.resolve(&site.user_home, &path.strip_prefix('~').map_or(path.into(), |rest| format!(".{rest}")), true)
     };
     let folder = real(&absolute(&folder)?);
     let shown = printable(&folder.to_string()).into_owned();

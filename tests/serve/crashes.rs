@@ -1,0 +1,79 @@
+//! Grant and spend, with the real process killed or starved of space at each file-system step, by strace.
+
+use std::process::Command;
+
+use dsh_accept::serve::protocol::{Reply, Request};
+
+use crate::commands::at_terminal;
+use crate::world::{BINARY, World, bash, request_in};
+
+const RM: &str = "rm notes.txt";
+/// Every call that changes the disk or orders those changes. A `?` marks one that some processors lack.
+const STEPS: [&str; 9] =
+    ["openat", "write", "fsync", "fdatasync", "flock", "?rename", "?renameat", "renameat2", "linkat"];
+
+/// `dsh-guard`, with `fault` injected on entering the `count`th call of `step`.
+fn failing(world: &World, step: &str, fault: &str, count: usize) -> Command {
+    let mut command = world.command("strace");
+    command.args(["-e", &format!("trace={step}"), "-e", &format!("inject={step}:{fault}:when={count}"), "-o"]);
+    command.arg(world.temp.join("trace")).arg(BINARY);
+    command
+}
+
+/// Runs `attempt` in a new world for each call of each step, until the fault no longer strikes. Returns how many did.
+fn at_every_step(steps: &[&str], fault: &str, attempt: impl Fn(&World, Command)) -> usize {
+    let strikes = |step: &str, count| {
+        let world = World::new();
+        attempt(&world, failing(&world, step, fault, count));
+        let trace = std::fs::read_to_string(world.temp.join("trace")).expect("strace on PATH");
+        trace.contains("killed by SIGKILL") || trace.contains("(INJECTED)")
+    };
+    steps.iter().map(|step| (1..).take_while(|&count| strikes(step, count)).count()).sum()
+}
+
+/// How many of two tries a sound guard allows, after which the journal must show one grant and one spend, or neither.
+fn allowed_afterwards(world: &World) -> usize {
+    let mut host = world.host();
+    let allowed = (0..2).filter(|_| matches!(host.judge(bash(RM), None), Reply::Allow { .. })).count();
+    assert_eq!(world.journal("approval-grant").len(), world.journal("approval-consume").len());
+    assert_eq!(world.run(&["status"]).0, 0);
+    allowed
+}
+
+fn spend(world: &World, mut serve: Command) {
+    world.grant(&world.host().refused(bash(RM)));
+    let mut host = world.host_of(serve.arg("serve"));
+    let (tool, arguments) = bash(RM);
+    let reply = host.ask(Request::Judge { call: host.call(tool, arguments), prompt: None });
+    drop(host);
+    let ran = usize::from(matches!(reply, Some(Reply::Allow { .. })));
+    assert!(ran + allowed_afterwards(world) <= 1);
+    assert_eq!(world.journal("approval-consume").len(), 1);
+    if ran == 1 {
+        assert_eq!(dsh_accept::store::trash::Trash::at(&world.dsh).count().unwrap(), 1, "allowed without a copy");
+    }
+}
+
+#[test]
+fn a_kill_during_a_grant_leaves_it_wholly_made_or_wholly_unmade() {
+    let kills = at_every_step(&STEPS, "signal=KILL", |world, mut allow| {
+        allow.args(["allow", request_in(&world.host().refused(bash(RM)))]);
+        let said_so = at_terminal(allow, "y").contains("approved ");
+        let allowed = allowed_afterwards(world);
+        assert_eq!(world.journal("approval-grant").len(), allowed);
+        assert!(allowed == 1 || !said_so);
+    });
+    assert!(kills >= 20, "only {kills} kills");
+}
+
+#[test]
+fn a_kill_during_a_spend_never_lets_it_be_spent_twice() {
+    let kills = at_every_step(&STEPS, "signal=KILL", spend);
+    assert!(kills >= 20, "only {kills} kills");
+}
+
+#[test]
+fn a_full_disk_during_a_spend_never_lets_it_be_spent_twice() {
+    let failures = at_every_step(&STEPS[1..], "error=ENOSPC", spend);
+    assert!(failures >= 10, "only {failures} failures");
+}
