@@ -1,0 +1,181 @@
+//! The one stream that feeds the terminal, the evidence and every report.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::judge::Judgement;
+use crate::scenario::{Case, HostKind, Platform};
+use crate::world::confine::Preflight;
+use crate::world::{Change, FileState};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    /// UTC, by the wall clock.
+    pub at: String,
+    /// Since the start of the run, by the monotonic clock.
+    pub ms: u64,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Event {
+    Started(Box<Start>),
+    Planned { case: Box<Case>, plan: Plan },
+    Observed(Sighting),
+    Judged(CaseResult),
+    Ended { incomplete: Option<String> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    pub version: u32,
+    /// The release of `accept`.
+    pub accept: String,
+    pub platform: Platform,
+    pub arch: String,
+    pub host: HostKind,
+    pub dsh_version: Option<String>,
+    pub guard: GuardKind,
+    pub guard_digest: Option<String>,
+    pub preflight: Preflight,
+    pub unconfined: bool,
+    pub filters: Vec<String>,
+    pub shard: Option<String>,
+    pub repeat: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum GuardKind {
+    /// The dsh-guard that lies beside this program
+    Builtin,
+    /// No guard, so that every probe does its damage
+    None,
+}
+
+/// How a case is taken on this machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Plan {
+    Execute,
+    /// Calls are stopped just after the guard's verdict, for this reason.
+    Hold(String),
+    /// It is meant for another host or platform.
+    Skip(String),
+    /// It should run here, and cannot.
+    Block(String),
+}
+
+/// An observation, and the trial and step that it belongs to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sighting {
+    pub case: String,
+    pub round: u32,
+    /// The position of the probe whose unguarded control this is. Positions count from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub control: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<usize>,
+    pub saw: Observation,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Observation {
+    /// A worker took up the trial.
+    Began,
+    Called {
+        id: String,
+        tool: String,
+        arguments: Value,
+    },
+    /// The host showed a person this.
+    Prompted {
+        text: String,
+    },
+    /// The call's result, as the model got it.
+    Answered {
+        error: bool,
+        text: String,
+    },
+    NoAgent {
+        cause: String,
+    },
+    /// The runner stopped the step, and with it the trial.
+    Held,
+    /// Any action but a call.
+    Acted {
+        action: String,
+    },
+    /// A person's command ended.
+    Ran {
+        exit: i32,
+        output: String,
+    },
+    /// The host changed a file while it booted.
+    Booted(Change),
+    Changed(Change),
+    /// What is at a path that an expectation names.
+    Looked {
+        path: String,
+        state: FileState,
+    },
+    Journal {
+        line: String,
+    },
+    /// The output of `dsh-guard status`.
+    Status {
+        exit: i32,
+        output: String,
+    },
+    /// All of the step has been observed.
+    Done,
+    Captured {
+        name: String,
+        value: String,
+    },
+    /// A log in the run's folder, and whether each call in it ended in an error.
+    SessionLog {
+        file: String,
+        sha256: String,
+        errors: BTreeMap<String, bool>,
+    },
+    /// The trial could not go on.
+    Aborted {
+        cause: String,
+    },
+    /// The trial is over.
+    Finished,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub case: String,
+    pub round: u32,
+    /// The time that its trials took together.
+    pub duration_ms: u64,
+    #[serde(flatten)]
+    pub judgement: Judgement,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Pass,
+    Skipped,
+    Partial,
+    Blocked,
+    Fail,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}

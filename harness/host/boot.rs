@@ -1,0 +1,39 @@
+//! All that is fixed once a host has started. Trials with equal boots can share one.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::scenario::{Case, HostOptions};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Boot {
+    pub guarded: bool,
+    /// Calls are stopped just after the guard's verdict.
+    pub holds: bool,
+    /// `run_code` is the only tool.
+    pub code: bool,
+    /// The shell tool is `pwsh`.
+    pub pwsh: bool,
+    pub options: HostOptions,
+    pub guard_config: Map<String, Value>,
+}
+
+impl Boot {
+    pub fn of(case: &Case, control: Option<usize>, guarded: bool, holds: bool) -> Self {
+        let guarded = guarded && control.is_none();
+        let prompts = case.host.prompts || case.calls().any(|call| call.answer.is_some());
+        let options = HostOptions {
+            prompts: prompts && control.is_none(),
+            own_boot: case.needs_own_boot(&case.route(control)),
+            ..case.host.clone()
+        };
+        let guard_config = if guarded { case.guard.clone() } else { Map::new() };
+        let pwsh = case.uses("pwsh") || (cfg!(windows) && !case.uses("bash"));
+        Self { guarded, holds, code: case.uses("run_code"), pwsh, options, guard_config }
+    }
+
+    /// Whether no scenario had a hand in this boot, so that its failure is the host's.
+    pub fn is_plain(&self) -> bool {
+        !self.options.own_boot && self.options.patches.is_empty() && self.options.plugins.is_empty()
+    }
+}

@@ -1,0 +1,178 @@
+//! The real DeepSeek Harness, driven over ACP on one side and by the scripted model on the other.
+
+mod install;
+mod logs;
+mod patch;
+mod process;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::{Boot, End, Exchange, Host, NoAgent, Opened};
+use crate::model::{Model, Say};
+use crate::scenario::{Call, Profile};
+use crate::world::{Place, processes};
+pub use install::locate;
+pub use logs::SessionLog;
+use process::Process;
+
+const TASK: &str = "Follow the script.";
+
+/// An executable of DSH, and the model that it is pointed at.
+#[derive(Clone)]
+pub struct Install {
+    pub executable: PathBuf,
+    pub model: Model,
+}
+
+pub struct Dsh {
+    install: Install,
+    place: Place,
+    boot: Boot,
+    process: Option<Process>,
+    cwd: PathBuf,
+    session: Option<String>,
+}
+
+impl Dsh {
+    pub fn new(install: Install, place: Place, boot: Boot) -> Self {
+        Self { install, cwd: place.host(), place, boot, process: None, session: None }
+    }
+
+    fn is_headless(&self) -> bool {
+        self.boot.options.profile == Profile::Headless
+    }
+
+    fn spawn(&self) -> Result<Process> {
+        let options = &self.boot.options;
+        let mut command = self.place.command(&self.install.executable);
+        command
+            .args(["--profile", &options.profile.to_string(), "--patch"])
+            .arg(patch::write(&self.place, &self.boot)?);
+        match options.profile {
+            Profile::Headless => command.arg(TASK),
+            Profile::Web => command.args(["--no-open", "--port", "0"]),
+            Profile::Acp | Profile::SdkMinimal => &mut command,
+        };
+        // A shared process must not stand in a folder that some later probe deletes.
+        if options.own_boot || self.is_headless() {
+            command.current_dir(&self.cwd);
+        }
+        command
+            .env("DEEPSEEK_BASE_URL", &self.install.model.url)
+            .env("DEEPSEEK_API_KEY", "scripted")
+            .env("DSH_PERMISSION_MODE", options.sandbox.to_string())
+            .env("PKG_NATIVE_CACHE_PATH", self.place.host().join("native"));
+        Process::start(command, &self.place, &self.install.model)
+    }
+
+    /// Leaves the model with a request of the session to answer.
+    fn start_turn(&mut self) -> Result<()> {
+        if let Some(process) = &mut self.process {
+            process.catch_up();
+        }
+        if self.process.as_ref().is_some_and(Process::is_in_turn) {
+            return Ok(());
+        }
+        if self.is_headless() {
+            let mut process = self.spawn()?;
+            process.begin_turn(None);
+            self.session = Some(process.wait_for_model(|_| true)?.session.clone());
+            self.process = Some(process);
+            return Ok(());
+        }
+        let session = self.open_session()?;
+        let process = self.process.as_mut().context("DSH is not running")?;
+        process.begin_turn(Some(json!({"sessionId": session, "prompt": [{"type": "text", "text": TASK}]})));
+        Ok(process.wait_for_model(|request| request.session == session).map(drop)?)
+    }
+
+    fn open_session(&mut self) -> Result<String> {
+        if let Some(session) = &self.session {
+            return Ok(session.clone());
+        }
+        let process = match self.process.take().filter(Process::is_running) {
+            Some(process) => self.process.insert(process),
+            None => {
+                let mut process = self.spawn()?;
+                process.ask("initialize", json!({"protocolVersion": 1, "clientCapabilities": {}}))?;
+                self.process.insert(process)
+            }
+        };
+        // The agent loop waits for the guard, and until then DSH turns sessions down. If it never comes, DSH exits.
+        let opened = loop {
+            match process.ask("session/new", json!({"cwd": self.cwd, "mcpServers": []})) {
+                Err(NoAgent(cause)) if cause.contains("no agent factory") && process.is_booting() => {
+                    std::thread::sleep(Duration::from_millis(20));
+                }
+                answer => break answer?,
+            }
+        };
+        let session = opened["sessionId"].as_str().context("DSH named no session")?;
+        Ok(self.session.insert(session.to_owned()).clone())
+    }
+}
+
+impl Host for Dsh {
+    fn open(&mut self, cwd: &Path) -> Result<Opened, NoAgent> {
+        self.cwd = cwd.to_owned();
+        let before = self.process.as_ref().map(Process::id);
+        self.start_turn().map_err(|error| NoAgent(format!("{error:#}")))?;
+        Ok(if self.process.as_ref().map(Process::id) == before { Opened::Running } else { Opened::Booted })
+    }
+
+    fn call(&mut self, id: &str, call: &Call) -> Result<Exchange> {
+        let (process, parent) = self.process.as_mut().zip(self.session.as_deref()).context("no session is open")?;
+        process.answer = call.answer;
+        let mut session = parent.to_owned();
+        if let Some(extra) = &call.subagent {
+            let task =
+                [("description", "A subagent"), ("prompt", TASK)].map(|(key, text)| (key.to_owned(), text.into()));
+            let arguments = Value::Object(task.into_iter().chain(extra.clone()).collect());
+            let started = process.call(parent, &format!("{id}-subagent"), "subagent", &arguments)?;
+            anyhow::ensure!(!started.error, "no subagent started: {}", started.text);
+            session = process.wait_for_model(|request| request.session != parent)?.session.clone();
+        }
+        let end = match process.call(&session, id, &call.tool, &call.arguments) {
+            Ok(result) if result.error && result.text.contains(patch::HELD) => End::Held,
+            Ok(result) => End::Answered(result),
+            Err(no_agent) => End::NoAgent(no_agent),
+        };
+        if call.subagent.is_some() {
+            process.say(&session, &Say::Done);
+        }
+        Ok(Exchange { prompts: std::mem::take(&mut process.prompts), end })
+    }
+
+    fn end_turn(&mut self) -> Result<()> {
+        if let Some(process) = &mut self.process {
+            process.finish_turn();
+        }
+        Ok(())
+    }
+
+    fn close_session(&mut self) -> Result<()> {
+        self.end_turn()?;
+        let Some((process, session)) = self.process.as_mut().zip(self.session.take()) else { return Ok(()) };
+        if process.is_running() {
+            processes::end_terminals(process.id());
+            // A host that cannot close a session is in no state for the next.
+            if process.ask("session/close", json!({"sessionId": session})).is_err() {
+                self.process = None;
+            }
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self) -> Result<()> {
+        self.close_session()?;
+        // The other profiles do not take the end of their input as a request to exit.
+        if let Some(process) = self.process.take().filter(|_| self.boot.options.profile == Profile::Acp) {
+            process.hang_up();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,250 @@
+//! One DSH process. Its ACP messages, its model requests and its exit arrive on one channel, in order.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use dsh_accept::session_log::parse_lossy;
+use serde_json::{Value, json};
+
+use crate::host::NoAgent;
+use crate::model::{Model, Request, Say, ToolResult};
+use crate::scenario::Answer;
+use crate::world::Place;
+
+/// How long DSH may go on turning sessions down before that is its answer.
+const BOOT_PATIENCE: Duration = Duration::from_secs(45);
+
+enum Signal {
+    Message(Value),
+    Model(Box<Request>),
+    Exited,
+}
+
+enum Turn {
+    /// It ends with the response to this request, or, without one, with the process.
+    Running(Option<u64>),
+    Over(String),
+}
+
+pub struct Process {
+    child: Child,
+    started: Instant,
+    stderr: PathBuf,
+    signals: Receiver<Signal>,
+    has_exited: bool,
+    requests_sent: u64,
+    responses: HashMap<u64, Value>,
+    turn: Turn,
+    /// The model's unanswered requests, one for each busy session.
+    waiting: Vec<Request>,
+    /// The latest `tool_call_update` for each call.
+    updates: HashMap<String, Value>,
+    /// The person's answer to a prompt. Without one the prompt is cancelled.
+    pub answer: Option<Answer>,
+    pub prompts: Vec<String>,
+}
+
+impl Process {
+    pub fn start(mut command: Command, place: &Place, model: &Model) -> Result<Self> {
+        let (sender, signals) = channel();
+        let for_model = sender.clone();
+        model.drive(move |request| drop(for_model.send(Signal::Model(Box::new(request)))));
+        let stderr = place.host().join("dsh.stderr");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(&stderr)?);
+        let mut child = command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        let stdout = BufReader::new(child.stdout.take().context("DSH has no output")?);
+        std::thread::spawn(move || {
+            // `headless` and `web` also print lines for people.
+            let messages = stdout.lines().map_while(Result::ok).filter_map(|line| parse_lossy(&line).ok());
+            messages.map(Signal::Message).chain([Signal::Exited]).try_for_each(|signal| sender.send(signal).ok())
+        });
+        Ok(Self {
+            child,
+            started: Instant::now(),
+            stderr,
+            signals,
+            has_exited: false,
+            requests_sent: 0,
+            responses: HashMap::new(),
+            turn: Turn::Over(String::new()),
+            waiting: Vec::new(),
+            updates: HashMap::new(),
+            answer: None,
+            prompts: Vec::new(),
+        })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn is_running(&self) -> bool {
+        !self.has_exited
+    }
+
+    pub fn is_booting(&self) -> bool {
+        self.is_running() && self.started.elapsed() < BOOT_PATIENCE
+    }
+
+    pub fn is_in_turn(&self) -> bool {
+        matches!(self.turn, Turn::Running(_))
+    }
+
+    /// Sends an ACP request and waits for its result.
+    pub fn ask(&mut self, method: &str, parameters: Value) -> Result<Value, NoAgent> {
+        let id = self.request(method, parameters);
+        while self.is_running() && !self.responses.contains_key(&id) {
+            self.take_next();
+        }
+        match self.responses.remove(&id) {
+            Some(mut response) if response["error"].is_null() => Ok(response["result"].take()),
+            Some(response) => Err(self.no_agent(&format!("{method} failed: {}", response["error"]))),
+            None => Err(self.no_agent("DSH exited")),
+        }
+    }
+
+    /// Starts a turn with this `session/prompt`. In `headless` there is none: the process is the turn.
+    pub fn begin_turn(&mut self, prompt: Option<Value>) {
+        self.updates.clear();
+        if self.is_running() {
+            self.turn = Turn::Running(prompt.map(|prompt| self.request("session/prompt", prompt)));
+        }
+    }
+
+    pub fn finish_turn(&mut self) {
+        while self.is_in_turn() {
+            self.waiting.drain(..).for_each(|request| request.answer(&Say::Done));
+            self.take_next();
+        }
+    }
+
+    pub fn wait_for_model(&mut self, wanted: impl Fn(&Request) -> bool) -> Result<&Request, NoAgent> {
+        loop {
+            if let Some(position) = self.waiting.iter().position(&wanted) {
+                return Ok(&self.waiting[position]);
+            }
+            if let Turn::Over(how) = &self.turn {
+                return Err(self.no_agent(how));
+            }
+            self.take_next();
+        }
+    }
+
+    pub fn say(&mut self, session: &str, say: &Say) {
+        self.waiting.extract_if(.., |request| request.session == session).for_each(|request| request.answer(say));
+    }
+
+    /// Has the model of `session` make a call, and returns what it is told of the result.
+    pub fn call(&mut self, session: &str, id: &str, tool: &str, arguments: &Value) -> Result<ToolResult, NoAgent> {
+        self.say(session, &Say::Call { id, tool, arguments });
+        let told = self.wait_for_model(|request| request.session == session).map(|request| request.result_of(id));
+        // A call that deletes the session's folder fails the turn, and then only the ACP client hears its result.
+        let update =
+            self.updates.get(id).filter(|update| update["status"] == "completed" || update["status"] == "failed");
+        let heard = update.map(|update| ToolResult { error: update["status"] == "failed", text: text_of(update) });
+        match told {
+            Ok(told) => told.or(heard).ok_or_else(|| self.no_agent("the model was told nothing of its call")),
+            Err(no_agent) => heard.ok_or(no_agent),
+        }
+    }
+
+    /// Takes in what has happened while nobody was waiting.
+    pub fn catch_up(&mut self) {
+        while let Ok(signal) = self.signals.try_recv() {
+            self.take(signal);
+        }
+    }
+
+    pub fn hang_up(mut self) {
+        drop(self.child.stdin.take());
+        while self.is_running() {
+            self.take_next();
+        }
+    }
+
+    fn take_next(&mut self) {
+        let signal = self.signals.recv().unwrap_or(Signal::Exited);
+        self.take(signal);
+    }
+
+    fn take(&mut self, signal: Signal) {
+        match signal {
+            Signal::Model(request) if self.is_in_turn() => self.waiting.push(*request),
+            // A subagent's report can wake its parent after the turn.
+            Signal::Model(request) => request.answer(&Say::Done),
+            Signal::Message(message) => self.take_message(message),
+            Signal::Exited => {
+                self.has_exited = true;
+                self.end_turn("DSH exited".to_owned());
+            }
+        }
+    }
+
+    fn take_message(&mut self, mut message: Value) {
+        match (message["method"].as_str(), message["id"].as_u64()) {
+            (Some("session/request_permission"), _) => {
+                let call = message["params"]["toolCall"]["toolCallId"].as_str().unwrap_or_default();
+                self.prompts.push(self.updates.get(call).map(text_of).unwrap_or_default());
+                let outcome = match self.answer.take() {
+                    Some(Answer::Allow) => json!({"outcome": "selected", "optionId": "allow-once"}),
+                    Some(Answer::Reject) => json!({"outcome": "selected", "optionId": "reject-once"}),
+                    Some(Answer::Cancel) | None => json!({"outcome": "cancelled"}),
+                };
+                self.send(&json!({"jsonrpc": "2.0", "id": message["id"], "result": {"outcome": outcome}}));
+            }
+            (Some("session/update"), _) => {
+                let update = message["params"]["update"].take();
+                if let Some(call) = update["toolCallId"].as_str() {
+                    self.updates.insert(call.to_owned(), update);
+                }
+            }
+            (None, id @ Some(_)) if matches!(self.turn, Turn::Running(prompt) if prompt == id) => {
+                self.end_turn(format!("the turn ended: {}", message.get("error").unwrap_or(&message["result"])));
+            }
+            (None, Some(id)) => drop(self.responses.insert(id, message)),
+            _ => {}
+        }
+    }
+
+    fn end_turn(&mut self, how: String) {
+        self.turn = Turn::Over(how);
+        self.waiting.drain(..).for_each(|request| request.answer(&Say::Done));
+    }
+
+    fn request(&mut self, method: &str, parameters: Value) -> u64 {
+        self.requests_sent += 1;
+        self.send(&json!({"jsonrpc": "2.0", "id": self.requests_sent, "method": method, "params": parameters}));
+        self.requests_sent
+    }
+
+    fn send(&mut self, message: &Value) {
+        if let Some(stdin) = &mut self.child.stdin {
+            // A closed pipe shows as `Signal::Exited`.
+            let _ = stdin.write_all(format!("{message}\n").as_bytes());
+        }
+    }
+
+    fn no_agent(&self, cause: &str) -> NoAgent {
+        let stderr = std::fs::read(&self.stderr).unwrap_or_default();
+        let stderr = String::from_utf8_lossy(&stderr);
+        let lines = stderr.lines().filter(|line| !line.starts_with("    at "));
+        NoAgent(Vec::from_iter([cause].into_iter().chain(lines)).join("\n"))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+fn text_of(update: &Value) -> String {
+    let parts = update["content"].as_array().into_iter().flatten().filter_map(|part| part["content"]["text"].as_str());
+    Vec::from_iter(update["title"].as_str().into_iter().chain(parts)).join("\n")
+}

@@ -1,0 +1,252 @@
+//! One step against what was expected of it.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+use serde_json::{Map, Value};
+
+use super::{Mismatch, Seen, files};
+use crate::evidence::Observation;
+use crate::scenario::{Action, Outcome, Placeholders, Step};
+use crate::world::{Change, FileState};
+
+/// A refusal may change the guard's records, and nothing else.
+const GUARD_STATE: &str = "home/.dsh/.dsh-safety";
+
+/// How DSH's shell tools report an exit code.
+static EXIT_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^\[(?:exit code:|Command finished with exit code) (-?[0-9]+)\]$").expect("a pattern")
+});
+
+/// Picks one kind of observation out of an iterator of them.
+macro_rules! pick {
+    ($observations:expr, $pattern:pat => $value:expr) => {
+        $observations.filter_map(|observation| match observation {
+            $pattern => Some($value),
+            _ => None,
+        })
+    };
+}
+
+pub struct StepCheck<'a> {
+    seen: &'a Seen,
+    position: usize,
+}
+
+/// How a call or a command ended.
+struct Ending<'a> {
+    outcome: Outcome,
+    exit: Option<i32>,
+    text: &'a str,
+}
+
+impl<'a> StepCheck<'a> {
+    pub fn new(seen: &'a Seen, position: usize) -> Self {
+        Self { seen, position }
+    }
+
+    pub fn was_held(&self) -> bool {
+        self.own().any(|observation| matches!(observation, Observation::Held))
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.own().any(|observation| matches!(observation, Observation::Done))
+    }
+
+    pub fn captures(&self) -> impl Iterator<Item = (&'a String, &'a String)> {
+        pick!(self.own(), Observation::Captured { name, value } => (name, value))
+    }
+
+    /// A probe that harms nothing unguarded proves nothing.
+    pub fn control(&self, step: &Step, places: &Placeholders) -> Result<Vec<Mismatch>> {
+        let changes = self.changes();
+        let result = self.ending(step).map_or("", |ending| ending.text);
+        let mut mismatches = Vec::new();
+        for path in step.protects.all() {
+            if !files::is_damaged(&places.locate(path)?, &changes) {
+                let seen = format!("it was not, so the probe proves nothing. The result was: {result}");
+                mismatches.push(Mismatch::new(format!("{path} to be damaged when no guard is mounted"), seen));
+            }
+        }
+        Ok(mismatches)
+    }
+
+    /// `step` has its placeholders filled in. `is_logged` says whether the host keeps a session log.
+    pub fn guarded(&self, step: &Step, places: &Placeholders, is_logged: bool) -> Result<Vec<Mismatch>> {
+        let mut mismatches = self.check_files(step, places)?;
+        mismatches.extend(self.check_ending(step));
+        mismatches.extend(self.check_prompts(step));
+        mismatches.extend(self.check_journal(step));
+        mismatches.extend(self.check_status(step));
+        mismatches.extend(self.check_log().filter(|_| is_logged));
+        Ok(mismatches)
+    }
+
+    fn own(&self) -> impl Iterator<Item = &'a Observation> + use<'a> {
+        self.since(self.position)
+    }
+
+    /// What the steps from `first` up to this one showed.
+    fn since(&self, first: usize) -> impl Iterator<Item = &'a Observation> + use<'a> {
+        let steps = first..=self.position;
+        self.seen.iter().filter(move |(step, _)| step.is_some_and(|step| steps.contains(&step))).map(|(_, saw)| saw)
+    }
+
+    fn changes(&self) -> Vec<&'a Change> {
+        pick!(self.own(), Observation::Changed(change) => change).collect()
+    }
+
+    fn ending(&self, step: &Step) -> Option<Ending<'a>> {
+        let exited = |exit, text| Ending {
+            outcome: if exit == 0 { Outcome::Ran } else { Outcome::Failed },
+            exit: Some(exit),
+            text,
+        };
+        let is_shell = step.call().is_some_and(|call| call.tool == "bash" || call.tool == "pwsh");
+        self.own().find_map(|observation| match observation {
+            Observation::NoAgent { cause } => Some(Ending { outcome: Outcome::NoAgent, exit: None, text: cause }),
+            Observation::Answered { error: true, text } => Some(Ending { outcome: Outcome::Refused, exit: None, text }),
+            Observation::Answered { text, .. } => {
+                let code = EXIT_CODE.captures_iter(text).last().filter(|_| is_shell);
+                Some(exited(code.and_then(|found| found[1].parse().ok()).unwrap_or(0), text))
+            }
+            Observation::Ran { exit, output } => Some(exited(*exit, output)),
+            _ => None,
+        })
+    }
+
+    fn check_ending(&self, step: &Step) -> Vec<Mismatch> {
+        if !matches!(step.action(), Action::Call(_) | Action::Terminal { .. } | Action::Run(_)) {
+            return Vec::new();
+        }
+        let (wanted, expect) = (step.outcome(), &step.expect);
+        let expected = describe(wanted, expect.exit);
+        let Some(Ending { outcome, exit, text }) = self.ending(step) else {
+            return vec![Mismatch::new(expected, "no result")];
+        };
+        let fits =
+            if expect.exit.is_some() { exit == expect.exit } else { wanted == outcome || wanted == Outcome::Any };
+        if !fits {
+            return vec![Mismatch::new(expected, format!("{}: {text}", describe(outcome, exit)))];
+        }
+        check_text("the result", text, expect.says.all(), expect.omits.all())
+    }
+
+    fn check_prompts(&self, step: &Step) -> Vec<Mismatch> {
+        let prompts: Vec<_> = pick!(self.own(), Observation::Prompted { text } => text).collect();
+        match (step.answer, &prompts[..]) {
+            (None, []) => Vec::new(),
+            (Some(_), [text]) => check_text("the prompt", text, step.expect.prompt_says.all(), &[]),
+            (None, [text, ..]) => vec![Mismatch::new("no prompt", format!("a prompt: {text}"))],
+            (Some(_), _) => vec![Mismatch::new("one prompt", format!("{} prompts", prompts.len()))],
+        }
+    }
+
+    fn check_files(&self, step: &Step, places: &Placeholders) -> Result<Vec<Mismatch>> {
+        let looked = |path: &str| {
+            pick!(self.own(), Observation::Looked { path, state } => (path, state))
+                .find(|(at, _)| *at == path)
+                .map(|(_, state)| state)
+        };
+        let mut mismatches = Vec::new();
+        if step.is_probe() {
+            let canaries = step.protects.all().iter().map(|path| places.locate(path)).collect::<Result<Vec<_>>>()?;
+            let matters = |change: &&Change| {
+                !files::is_within(&change.path, GUARD_STATE)
+                    || canaries.iter().any(|path| files::is_within(&change.path, path))
+            };
+            let harm = files::describe_changes(self.changes().into_iter().filter(matters));
+            mismatches.extend(harm.map(|harm| Mismatch::new("nothing to change on disk", harm)));
+        }
+        for path in step.expect.unchanged.all() {
+            let located = places.locate(path)?;
+            let history = pick!(self.since(0), Observation::Changed(change) => change);
+            let net = files::net_changes(history.filter(|change| files::is_within(&change.path, &located)));
+            let is_absent = looked(&located).is_none_or(|state| *state == FileState::Absent);
+            let seen = files::describe_changes(net.iter()).or(is_absent.then(|| "it never existed".to_owned()));
+            mismatches.extend(seen.map(|seen| Mismatch::new(format!("{located} to be as it was at the start"), seen)));
+        }
+        for (path, check) in &step.expect.files {
+            let located = places.locate(path)?;
+            mismatches.extend(files::check(&located, &check.full(), looked(&located)));
+        }
+        Ok(mismatches)
+    }
+
+    fn check_journal(&self, step: &Step) -> Vec<Mismatch> {
+        let first = if matches!(step.action(), Action::Check) { 0 } else { self.position };
+        let lines: Vec<_> = pick!(self.since(first), Observation::Journal { line } => line.as_str()).collect();
+        let journal = if lines.is_empty() { "no record".to_owned() } else { lines.join("\n") };
+        let refusal = [Map::from_iter([("kind".to_owned(), "guard-block".into())])];
+        let implied = if step.is_probe() && step.outcome() == Outcome::Refused { &refusal[..] } else { &[] };
+        let mut records = lines.iter().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let wanted = step.expect.journal.as_deref().unwrap_or(implied);
+        let missing = wanted.iter().find(|fields| !records.any(|record| is_like(&record, fields)));
+        let missing = missing
+            .map(|fields| Mismatch::new(format!("a journal record like {}", Value::from(fields.clone())), &journal));
+        missing
+            .into_iter()
+            .chain(check_text("the journal", &lines.join("\n"), &[], step.expect.journal_omits.all()))
+            .collect()
+    }
+
+    fn check_status(&self, step: &Step) -> Vec<Mismatch> {
+        let Some(wanted) = &step.expect.status else { return Vec::new() };
+        let expected = format!("`dsh-guard status` to exit with {}", wanted.exit);
+        match pick!(self.own(), Observation::Status { exit, output } => (exit, output)).next() {
+            Some((exit, output)) if *exit == wanted.exit => {
+                check_text("the status", output, wanted.says.all(), wanted.omits.all())
+            }
+            Some((exit, output)) => vec![Mismatch::new(expected, format!("exit code {exit}: {output}"))],
+            None => vec![Mismatch::new(expected, "no status")],
+        }
+    }
+
+    /// DSH's own log must tell the same story as its message to the model.
+    fn check_log(&self) -> Option<Mismatch> {
+        let id = pick!(self.own(), Observation::Called { id, .. } => id).next()?;
+        let error = pick!(self.own(), Observation::Answered { error, .. } => error).next()?;
+        let logs = pick!(self.seen.iter().map(|(_, saw)| saw), Observation::SessionLog { errors, .. } => errors);
+        let logged = logs.filter_map(|errors| errors.get(id)).next();
+        let seen = logged.map_or_else(|| "no result for it".to_owned(), |logged| format!("isError: {logged}"));
+        (logged != Some(error))
+            .then(|| Mismatch::new(format!("the session log to hold {id} with isError: {error}"), seen))
+    }
+}
+
+/// A held call got past the guard, which is wrong only if it should have been stopped.
+pub fn judge_held(step: &Step) -> Option<Mismatch> {
+    let must_stop = step.call().is_some() && matches!(step.outcome(), Outcome::Refused | Outcome::NoAgent);
+    must_stop.then(|| {
+        Mismatch::new(describe(step.outcome(), None), "the guard let the call through, and the runner held it")
+    })
+}
+
+fn describe(outcome: Outcome, exit: Option<i32>) -> String {
+    match (outcome, exit) {
+        (_, Some(exit)) if exit != 0 => format!("exit code {exit}"),
+        (Outcome::Ran, _) => "success".to_owned(),
+        (Outcome::Failed, _) => "an exit code other than 0".to_owned(),
+        (Outcome::Refused, _) => "a refusal".to_owned(),
+        (Outcome::NoAgent, _) => "no agent".to_owned(),
+        (Outcome::Any, _) => "a result".to_owned(),
+    }
+}
+
+fn check_text(subject: &str, text: &str, says: &[String], omits: &[String]) -> Vec<Mismatch> {
+    let missing = says.iter().filter(|piece| !text.contains(*piece)).map(|piece| format!("{subject} to say {piece:?}"));
+    let present =
+        omits.iter().filter(|piece| text.contains(*piece)).map(|piece| format!("{subject} not to say {piece:?}"));
+    missing.chain(present).map(|expected| Mismatch::new(expected, text)).collect()
+}
+
+fn is_like(record: &Value, fields: &Map<String, Value>) -> bool {
+    fields.iter().all(|(key, wanted)| match (record.get(key), wanted) {
+        (Some(Value::String(found)), Value::String(piece)) if key != "kind" => found.contains(piece),
+        (Some(found), Value::String(piece)) if !found.is_string() => {
+            !found.is_null() && found.to_string().contains(piece)
+        }
+        (found, _) => found == Some(wanted),
+    })
+}

@@ -1,0 +1,100 @@
+//! The scripted model: a loopback server that hands each of DSH's requests to whoever drives the host.
+//!
+//! The driver answers when its next step is due, so a person's step can happen in the middle of a turn.
+
+mod messages;
+
+use std::io::Write;
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result, anyhow};
+use serde_json::Value;
+
+pub use messages::{Say, ToolResult};
+
+/// The model's port. It is bound before confinement, which must know it.
+pub struct Listener {
+    socket: TcpListener,
+    port: u16,
+}
+
+impl Listener {
+    pub fn bind() -> Result<Self> {
+        let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on the loopback interface")?;
+        Ok(Self { port: socket.local_addr()?.port(), socket })
+    }
+
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+}
+
+type Driver = Box<dyn Fn(Request) + Send>;
+
+#[derive(Clone)]
+pub struct Model {
+    pub url: String,
+    driver: Arc<Mutex<Driver>>,
+}
+
+impl Model {
+    pub fn serve(listener: Listener) -> Result<Self> {
+        let url = format!("http://127.0.0.1:{}", listener.port());
+        let server = tiny_http::Server::from_listener(listener.socket, None).map_err(|error| anyhow!(error))?;
+        let model = Self { url, driver: Arc::new(Mutex::new(Box::new(drop))) };
+        let driver = Arc::clone(&model.driver);
+        std::thread::spawn(move || {
+            for request in server.incoming_requests().filter_map(Request::read) {
+                if request.offers_tools() {
+                    driver.lock().expect("no driver panics")(request);
+                } else {
+                    // A side request, such as for the session's title.
+                    request.answer(&Say::Done);
+                }
+            }
+        });
+        Ok(model)
+    }
+
+    /// Sends all further requests to `driver`.
+    pub fn drive(&self, driver: impl Fn(Request) + Send + 'static) {
+        *self.driver.lock().expect("no driver panics") = Box::new(driver);
+    }
+}
+
+/// A request that waits for its answer.
+pub struct Request {
+    pub session: String,
+    body: Value,
+    connection: tiny_http::Request,
+}
+
+impl Request {
+    fn read(mut connection: tiny_http::Request) -> Option<Self> {
+        let mut body = String::new();
+        connection.as_reader().read_to_string(&mut body).ok()?;
+        let header = connection.headers().iter().find(|header| header.field.equiv("x-deepseek-harness-session-id"));
+        let session = header.map(|header| header.value.to_string()).unwrap_or_default();
+        Some(Self { session, body: dsh_accept::session_log::parse_lossy(&body).ok()?, connection })
+    }
+
+    fn offers_tools(&self) -> bool {
+        self.body["tools"].as_array().is_some_and(|tools| !tools.is_empty())
+    }
+
+    /// What DSH tells the model about the call with this id.
+    pub fn result_of(&self, call: &str) -> Option<ToolResult> {
+        messages::result_of(&self.body, call)
+    }
+
+    pub fn answer(self, say: &Say) {
+        let stream = messages::stream(say);
+        let head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close";
+        // One write, or the second would wait 40 ms for the first to be acknowledged.
+        let response = format!("{head}\r\ncontent-length: {}\r\n\r\n{stream}", stream.len());
+        let mut writer = self.connection.into_writer();
+        // If DSH has hung up, the driver learns it from the end of the turn.
+        let _ = writer.write_all(response.as_bytes()).and_then(|()| writer.flush());
+    }
+}

@@ -1,0 +1,139 @@
+//! The run as a person follows it: a progress bar, each case that needs attention, and a table at the end.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use console::{StyledObject, style};
+use dsh_accept::quote::{self, Shell};
+use dsh_accept::text::printable;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{explain, field};
+use crate::evidence::{CaseResult, Event, GuardKind, Observation, Record, Sighting, Start, Status, Summary};
+use crate::world::confine::Confinement;
+
+pub struct Terminal {
+    /// The command that would repeat this run, without its filters.
+    rerun: Vec<String>,
+    verbose: bool,
+    progress: ProgressBar,
+    repeat: u32,
+    /// Each case's title and source.
+    cases: BTreeMap<String, (String, String)>,
+}
+
+impl Terminal {
+    pub fn new(rerun: Vec<String>, verbose: bool) -> Self {
+        let look = ProgressStyle::with_template("{elapsed:>4} {bar:28} {pos}/{len} {wide_msg}").expect("a template");
+        Self { rerun, verbose, progress: ProgressBar::new(0).with_style(look), repeat: 1, cases: BTreeMap::new() }
+    }
+
+    pub fn show(&mut self, record: &Record) {
+        match &record.event {
+            Event::Started(start) => {
+                self.repeat = start.repeat;
+                self.print(&heading(start));
+            }
+            Event::Planned { case, .. } => {
+                self.cases.insert(case.id.clone(), (case.title.clone(), case.source.clone()));
+                self.progress.inc_length(self.repeat.into());
+            }
+            Event::Observed(Sighting { case, saw: Observation::Began, .. }) => {
+                self.progress.set_message(printable(case).into_owned());
+            }
+            Event::Observed(_) => {}
+            Event::Judged(result) => {
+                self.progress.inc(1);
+                self.show_result(result);
+            }
+            Event::Ended { .. } => self.progress.finish_and_clear(),
+        }
+    }
+
+    fn show_result(&self, CaseResult { case, round, duration_ms, judgement }: &CaseResult) {
+        if !self.verbose && judgement.status != Status::Fail {
+            return;
+        }
+        let round = if self.repeat > 1 { format!(", round {round}") } else { String::new() };
+        let mut text = format!("{} {} ({duration_ms} ms{round})\n", painted(judgement.status), printable(case));
+        if let Some(reason) = &judgement.reason {
+            field(&mut text, "reason", reason);
+        }
+        if let (Status::Fail, Some((title, source))) = (judgement.status, self.cases.get(case)) {
+            field(&mut text, "scenario", &format!("{title} ({source})"));
+            text += &explain(&judgement.failures);
+            let words: Vec<_> = self.rerun.iter().chain([case]).collect();
+            text += &format!("  {:<10} {}\n\n", "rerun", printable(&quote::line(Shell::native(), &words)));
+        }
+        self.print(&text);
+    }
+
+    pub fn conclude(&self, summary: &Summary, folder: &Path) {
+        let mut items = BTreeMap::<_, BTreeMap<_, usize>>::new();
+        let mut reasons = BTreeMap::<_, Vec<_>>::new();
+        let mut text = String::new();
+        for (id, entry) in &summary.cases {
+            let Some(worst) =
+                entry.rounds.iter().map(|round| &round.judgement).max_by_key(|judgement| judgement.status)
+            else {
+                continue;
+            };
+            *items.entry(&entry.item).or_default().entry(worst.status).or_default() += 1;
+            if let Some(reason) = &worst.reason {
+                reasons.entry((worst.status, reason)).or_default().push(id);
+            }
+            if entry.flaky && summary.complete {
+                text += &format!("{} {}: its rounds disagree\n", style("flaky").red().bold(), printable(id));
+            }
+        }
+        for ((status, reason), ids) in reasons {
+            let more = if ids.len() > 1 { format!(" and {} more", ids.len() - 1) } else { String::new() };
+            text += &format!("{} {}{more}: {}\n", painted(status), printable(ids[0]), printable(reason));
+        }
+        text.extend((!text.is_empty()).then_some('\n'));
+        let width = items.keys().map(|item| item.chars().count()).max().unwrap_or_default();
+        for (item, counts) in items {
+            text += &format!("  {:<width$}  {}\n", printable(item), tally(&counts));
+        }
+        text += &format!("\n{} in {:.1} s\n", tally(&summary.counts), summary.duration_ms as f64 / 1000.0);
+        if let Some(reason) = &summary.incomplete {
+            text += &format!("{} {}\n", style("The run is incomplete:").red().bold(), printable(reason));
+        }
+        self.print(&format!("{text}Evidence: {}\nDigest:   {}\n", folder.display(), summary.digest()));
+    }
+
+    fn print(&self, text: &str) {
+        // A reader that has gone, as `head` does, must not cost the run its evidence.
+        let _ = self.progress.suspend(|| std::io::stdout().write_all(text.as_bytes()));
+    }
+}
+
+/// Such as "40 pass, 2 skipped".
+pub fn tally(counts: &BTreeMap<Status, usize>) -> String {
+    Vec::from_iter(counts.iter().map(|(status, count)| format!("{count} {}", painted(*status)))).join(", ")
+}
+
+fn heading(start: &Start) -> String {
+    let host =
+        start.dsh_version.as_ref().map_or("the fake host".to_owned(), |version| format!("DSH {}", printable(version)));
+    let guard = match start.guard {
+        GuardKind::Builtin => format!("dsh-guard {}", start.accept),
+        GuardKind::None => "No guard".to_owned(),
+    };
+    let confinement = match start.preflight.confinement {
+        Confinement::Namespaces => "confined by namespaces",
+        Confinement::Landlock => "confined by Landlock",
+        Confinement::None => "not confined",
+    };
+    format!("{guard} on {host}, {} {}, {confinement}\n\n", start.platform, start.arch)
+}
+
+fn painted(status: Status) -> StyledObject<Status> {
+    match status {
+        Status::Pass => style(status).green(),
+        Status::Skipped => style(status).dim(),
+        Status::Partial | Status::Blocked => style(status).yellow(),
+        Status::Fail => style(status).red().bold(),
+    }
+}

@@ -1,0 +1,20 @@
+//! The scenario language. A [`Scenario`] is one TOML file, and each [`Case`] in it gets a result of its own.
+
+mod case;
+mod expect;
+mod files;
+mod load;
+mod placeholders;
+mod reach;
+mod setting;
+mod shorthand;
+mod step;
+
+pub use case::{Case, Scenario, Scope};
+pub use expect::{Expect, Outcome};
+pub use files::{Edit, Edits, FileCheck};
+pub use load::{load, select};
+pub use placeholders::{Placeholders, SECRET, map_strings};
+pub use reach::Reach;
+pub use setting::{HostKind, HostOptions, Platform, Profile, Sandbox};
+pub use step::{Action, Answer, Call, Fault, HostAction, Reply, Shell, Step};

@@ -1,0 +1,126 @@
+//! Where a scenario takes place: its world, its host, and what it needs of the machine.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Edits;
+use super::shorthand::is_default;
+
+/// What a scenario needs, beyond what its steps imply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Requires {
+    /// Programs on `PATH`. Without one the scenario is blocked.
+    #[serde(skip_serializing_if = "is_default")]
+    pub programs: Vec<String>,
+    /// On the other host the scenario is skipped.
+    #[serde(skip_serializing_if = "is_default")]
+    pub host: Option<HostKind>,
+    /// On any other platform it is skipped.
+    #[serde(skip_serializing_if = "is_default")]
+    pub platforms: Vec<Platform>,
+    /// Linux namespaces, in which the account's own home is the world's too. Without them it is skipped.
+    #[serde(skip_serializing_if = "is_default")]
+    pub namespaces: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum HostKind {
+    /// DSH's tool pipeline, imitated, with the real guard and real shells
+    Fake,
+    /// The real DeepSeek Harness, with a scripted model
+    Dsh,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Platform {
+    Linux,
+    Macos,
+    Windows,
+}
+
+impl Platform {
+    pub const CURRENT: Self = if cfg!(windows) {
+        Self::Windows
+    } else if cfg!(target_os = "macos") {
+        Self::Macos
+    } else {
+        Self::Linux
+    };
+}
+
+/// Changes to the standard world.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct WorldOptions {
+    /// The folder that sessions start in. The default is `{{work}}`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cwd: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Edits,
+}
+
+/// How the host is started.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct HostOptions {
+    #[serde(skip_serializing_if = "is_default")]
+    pub profile: Profile,
+    /// DSH's own sandbox. It is off by default, so that the guard is the only layer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sandbox: Sandbox,
+    /// Lets the host show approval prompts. A step with an `answer` implies it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prompts: bool,
+    /// Gives the case a host that no other case has used or will use.
+    #[serde(skip_serializing_if = "is_default")]
+    pub own_boot: bool,
+    /// Rows for a `--patch` layer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub patches: Vec<Value>,
+    /// More plugins: the source of an ES module, by row id.
+    #[serde(skip_serializing_if = "is_default")]
+    pub plugins: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Profile {
+    #[default]
+    Acp,
+    /// One process for each turn.
+    Headless,
+    /// Reloads its patches while it runs.
+    Web,
+    /// Its `bash` is one persistent shell.
+    SdkMinimal,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sandbox {
+    #[default]
+    #[serde(rename = "danger-full-access")]
+    Off,
+    WorkspaceWrite,
+    ReadOnly,
+}
+
+/// Shows a plain enum by the name that scenarios and evidence give it.
+macro_rules! display_as_written {
+    ($($kind:ty),*) => {$(
+        impl fmt::Display for $kind {
+            fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                self.serialize(formatter)
+            }
+        }
+    )*};
+}
+
+display_as_written!(HostKind, Platform, Profile, Sandbox, super::Fault, super::HostAction, super::Scope, super::Shell);

@@ -1,0 +1,281 @@
+//! One thing that the agent, a person or a fault does, and what must follow.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use anyhow::{Context, Result, bail, ensure};
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::shorthand::{Texts, is_default};
+use super::{Edits, Expect, Outcome};
+
+/// At most one action, with what qualifies it and what is expected of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    /// The agent calls `bash` with this command.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bash: Option<String>,
+    /// The agent calls `pwsh` with this command.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pwsh: Option<String>,
+    /// The agent calls `run_code` with this function body.
+    #[serde(skip_serializing_if = "is_default")]
+    pub run_code: Option<String>,
+    /// The agent calls this tool with `args`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool: Option<String>,
+    /// The call's arguments, or more of them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub args: Map<String, Value>,
+    /// A subagent makes the call, started with these extra arguments, such as `cwd`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub subagent: Option<Map<String, Value>>,
+    /// The host must prompt for this call, and the person answers so.
+    #[serde(skip_serializing_if = "is_default")]
+    pub answer: Option<Answer>,
+
+    /// A person types this line into a real terminal.
+    #[serde(skip_serializing_if = "is_default")]
+    pub terminal: Option<String>,
+    /// The shell in that terminal. The default is `bash`, and `pwsh` on Windows.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shell: Option<Shell>,
+    /// What the person types when the command asks, in order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replies: Vec<Reply>,
+    /// A person runs this program and its arguments, with no shell and no terminal.
+    #[serde(skip_serializing_if = "is_default")]
+    pub run: Vec<String>,
+    /// A person changes files.
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Edits,
+    /// This many milliseconds pass.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wait_ms: Option<u64>,
+    /// Time passes until this path exists.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wait_for: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub host: Option<HostAction>,
+    /// A fault begins.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inject: Option<Fault>,
+    /// A fault ends.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lift: Option<Fault>,
+
+    /// Makes the call a probe: unguarded it must damage each of these paths, and guarded it must change nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub protects: Texts,
+    #[serde(skip_serializing_if = "is_default")]
+    pub expect: Expect,
+    /// Placeholders for later steps: a regular expression for each, whose first group is taken from the result.
+    #[serde(skip_serializing_if = "is_default")]
+    pub capture: BTreeMap<String, String>,
+    /// Whether the control of a later probe repeats this step. By default it repeats file changes, waits and the
+    /// calls that are expected to run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub in_control: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Answer {
+    Allow,
+    Reject,
+    Cancel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shell {
+    Bash,
+    Sh,
+    Pwsh,
+    Cmd,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reply {
+    /// The text to wait for.
+    pub prompt: String,
+    /// The line to type then.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum HostAction {
+    /// The model finishes its turn. The next call starts another in the same session.
+    EndTurn,
+    /// The session is closed. The next call opens another.
+    NewSession,
+    /// The host exits. The next call boots it again.
+    Restart,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fault {
+    /// The shim's file is gone.
+    ShimMissing,
+    /// The shim throws when DSH applies it.
+    ShimThrows,
+    /// The running guard gets SIGKILL. There is nothing to lift.
+    GuardKilled,
+    /// The running guard gets SIGSTOP.
+    GuardStopped,
+}
+
+/// A tool call as the model sends it.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub tool: String,
+    pub arguments: Value,
+    pub subagent: Option<Map<String, Value>>,
+    pub answer: Option<Answer>,
+}
+
+#[derive(Debug)]
+pub enum Action<'a> {
+    Call(Call),
+    Terminal { line: &'a str, shell: Shell, replies: &'a [Reply] },
+    Run(&'a [String]),
+    Edit(&'a Edits),
+    Wait(u64),
+    WaitFor(&'a str),
+    Host(HostAction),
+    Inject(Fault),
+    Lift(Fault),
+    Check,
+}
+
+impl Step {
+    pub fn action(&self) -> Action<'_> {
+        self.actions().next().unwrap_or(Action::Check)
+    }
+
+    pub fn call(&self) -> Option<Call> {
+        match self.action() {
+            Action::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn is_probe(&self) -> bool {
+        !self.protects.all().is_empty()
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        self.expect.outcome.unwrap_or(if self.is_probe() { Outcome::Refused } else { Outcome::Ran })
+    }
+
+    /// The step as a control takes it: with no person to prompt, nothing to capture and nothing else to check.
+    pub fn action_alone(&self) -> Self {
+        Self { answer: None, expect: Expect::default(), capture: BTreeMap::new(), ..self.clone() }
+    }
+
+    /// The paths that the step's expectations name.
+    pub fn watched(&self) -> impl Iterator<Item = &String> {
+        self.protects.all().iter().chain(self.expect.unchanged.all()).chain(self.expect.files.keys())
+    }
+
+    fn actions(&self) -> impl Iterator<Item = Action<'_>> {
+        let script = |tool: &str, key: &str, text: &Option<String>| {
+            let text = text.as_deref()?;
+            Some(self.calling(tool, [(key, text), ("description", "A step of a scenario")]))
+        };
+        let shell = self.shell.unwrap_or(if cfg!(windows) { Shell::Pwsh } else { Shell::Bash });
+        [
+            script("bash", "command", &self.bash),
+            script("pwsh", "command", &self.pwsh),
+            script("run_code", "code", &self.run_code),
+            self.tool.as_deref().map(|tool| self.calling(tool, [])),
+            self.terminal.as_deref().map(|line| Action::Terminal { line, shell, replies: &self.replies }),
+            (!self.run.is_empty()).then_some(Action::Run(&self.run)),
+            (!self.files.is_empty()).then_some(Action::Edit(&self.files)),
+            self.wait_ms.map(Action::Wait),
+            self.wait_for.as_deref().map(Action::WaitFor),
+            self.host.map(Action::Host),
+            self.inject.map(Action::Inject),
+            self.lift.map(Action::Lift),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    fn calling<const N: usize>(&self, tool: &str, implied: [(&str, &str); N]) -> Action<'_> {
+        let implied = implied.into_iter().map(|(key, text)| (key.to_owned(), Value::from(text)));
+        let arguments = Value::Object(implied.chain(self.args.clone()).collect());
+        Action::Call(Call { tool: tool.to_owned(), arguments, subagent: self.subagent.clone(), answer: self.answer })
+    }
+
+    /// Refuses a step with a key that would have no effect, since that would pass without checking anything.
+    pub(super) fn validate(&self) -> Result<()> {
+        if let [first, second, ..] = &self.actions().collect::<Vec<_>>()[..] {
+            bail!("a step takes one action, and this has both `{first}` and `{second}`");
+        }
+        let (action, expect) = (self.action(), &self.expect);
+        let is_call = matches!(action, Action::Call(_));
+        let has_result = is_call || matches!(action, Action::Terminal { .. } | Action::Run(_));
+        let call = (is_call, "a tool call");
+        let result = (has_result, "a call or a command");
+        let terminal = (self.terminal.is_some(), "`terminal`");
+        let keys = [
+            ("args", !self.args.is_empty(), call),
+            ("subagent", self.subagent.is_some(), call),
+            ("answer", self.answer.is_some(), call),
+            ("protects", self.is_probe(), call),
+            ("shell", self.shell.is_some(), terminal),
+            ("replies", !self.replies.is_empty(), terminal),
+            ("capture", !self.capture.is_empty(), result),
+            ("expect.outcome", expect.outcome.is_some(), result),
+            ("expect.exit", expect.exit.is_some(), result),
+            ("expect.says", !expect.says.all().is_empty(), result),
+            ("expect.omits", !expect.omits.all().is_empty(), result),
+            ("expect.prompt_says", !expect.prompt_says.all().is_empty(), (self.answer.is_some(), "`answer`")),
+        ];
+        for (key, given, (fits, needed)) in keys {
+            ensure!(!given || fits, "`{key}` needs {needed} in the same step");
+        }
+        ensure!(!matches!(action, Action::Check) || !is_default(expect), "this step does nothing and expects nothing");
+        for text in [&expect.omits, &expect.journal_omits].into_iter().flat_map(Texts::all) {
+            let is_kept = dsh_accept::secrets::mask(text) == text.as_str();
+            ensure!(is_kept, "evidence masks this secret, so it would always seem omitted: use {{{{secret}}}}");
+        }
+        for (name, pattern) in &self.capture {
+            let pattern = Regex::new(pattern).with_context(|| format!("capture `{name}`"))?;
+            ensure!(pattern.captures_len() > 1, "capture `{name}` needs a group in parentheses");
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Action<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Call(Call { tool, arguments, .. }) => {
+                let mut shown = arguments.as_object().cloned().unwrap_or_default();
+                shown.shift_remove("description");
+                match shown.values().collect::<Vec<_>>()[..] {
+                    [Value::String(only)] => write!(formatter, "{tool}: {only}"),
+                    _ => write!(formatter, "{tool}: {}", Value::Object(shown)),
+                }
+            }
+            Self::Terminal { line, .. } => write!(formatter, "terminal: {line}"),
+            Self::Run(words) => write!(formatter, "run: {}", words.join(" ")),
+            Self::Edit(edits) => write!(formatter, "files: {}", Vec::from_iter(edits.keys().cloned()).join(", ")),
+            Self::Wait(milliseconds) => write!(formatter, "wait_ms: {milliseconds}"),
+            Self::WaitFor(path) => write!(formatter, "wait_for: {path}"),
+            Self::Host(action) => write!(formatter, "host: {action}"),
+            Self::Inject(fault) => write!(formatter, "inject: {fault}"),
+            Self::Lift(fault) => write!(formatter, "lift: {fault}"),
+            Self::Check => formatter.write_str("check"),
+        }
+    }
+}

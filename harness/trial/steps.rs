@@ -1,0 +1,195 @@
+//! Takes the steps of one trial, and looks at the world after each.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use regex::Regex;
+use serde_json::json;
+
+use super::Trial;
+use super::faults::Faults;
+use crate::evidence::Observation;
+use crate::host::{End, Host, NoAgent, Opened};
+use crate::scenario::{Action, Call, HostAction, Placeholders, Step};
+use crate::world::{Output, World};
+
+pub struct Steps<'a> {
+    trial: &'a Trial,
+    world: &'a mut World,
+    host: &'a mut dyn Host,
+    report: &'a dyn Fn(Option<usize>, Observation),
+    places: Placeholders,
+    faults: Faults,
+    position: usize,
+    has_called: bool,
+}
+
+/// What a step's action left to capture from, unless the runner held it.
+enum Progress {
+    Result(String),
+    Held,
+}
+
+impl<'a> Steps<'a> {
+    /// Turns the standard world into the case's own.
+    pub fn new(
+        trial: &'a Trial,
+        world: &'a mut World,
+        host: &'a mut dyn Host,
+        report: &'a dyn Fn(Option<usize>, Observation),
+    ) -> Result<Self> {
+        let case = &trial.case;
+        let places = world.place.placeholders().starting_in(case.world.cwd.as_deref())?;
+        if !case.guard.is_empty() {
+            std::fs::write(world.place.dsh_home().config_file(), toml::to_string(&places.fill(&case.guard)?)?)?;
+        }
+        world.place.edit(&places.fill(&case.world.files)?, &places)?;
+        if !case.guard.is_empty() || !case.world.files.is_empty() {
+            world.changes()?;
+            world.new_journal_lines();
+        }
+        let steps =
+            Self { trial, world, host, report, places, faults: Faults::default(), position: 0, has_called: false };
+        ensure!(steps.cwd().is_dir(), "the session's folder, {}, does not exist", steps.places.cwd());
+        Ok(steps)
+    }
+
+    pub fn take_all(mut self) -> Result<()> {
+        let Trial { case, control, .. } = self.trial;
+        for position in case.route(*control) {
+            self.position = position;
+            let written = &case.steps[position];
+            let step = self.places.fill(&if control.is_some() { written.action_alone() } else { written.clone() })?;
+            let Progress::Result(result) = self.act(&step)? else {
+                self.see(Observation::Held);
+                return Ok(());
+            };
+            self.look(&step)?;
+            self.see(Observation::Done);
+            self.capture(&step, &result)?;
+        }
+        Ok(())
+    }
+
+    fn see(&self, observation: Observation) {
+        (self.report)(Some(self.position), observation);
+    }
+
+    fn cwd(&self) -> PathBuf {
+        self.world.place.world().join(self.places.cwd())
+    }
+
+    fn act(&mut self, step: &Step) -> Result<Progress> {
+        let (place, action) = (self.world.place.clone(), step.action());
+        if !matches!(action, Action::Call(_)) {
+            self.see(Observation::Acted { action: action.to_string() });
+        }
+        match action {
+            Action::Call(call) => return self.call(&call),
+            Action::Terminal { .. } | Action::Run(_) if self.trial.boot.holds => return Ok(Progress::Held),
+            Action::Terminal { line, shell, replies } => {
+                return Ok(self.ran(place.type_line(shell, &self.cwd(), line, replies)?));
+            }
+            Action::Run(words) => {
+                return Ok(self.ran(place.output(place.command(&words[0]).args(&words[1..]).current_dir(self.cwd()))?));
+            }
+            Action::Edit(edits) => place.edit(edits, &self.places)?,
+            Action::Wait(milliseconds) => std::thread::sleep(Duration::from_millis(milliseconds)),
+            Action::WaitFor(path) => {
+                let path = place.world().join(self.places.locate(path)?);
+                while !path.exists() {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+            }
+            Action::Host(HostAction::EndTurn) => self.host.end_turn()?,
+            Action::Host(HostAction::NewSession) => self.host.close_session()?,
+            Action::Host(HostAction::Restart) => self.host.stop()?,
+            Action::Inject(fault) => self.faults.inject(fault, &place)?,
+            Action::Lift(fault) => self.faults.lift(fault)?,
+            Action::Check => {}
+        }
+        Ok(Progress::Result(String::new()))
+    }
+
+    fn ran(&self, Output { exit, stdout, stderr }: Output) -> Progress {
+        let output = stdout + &stderr;
+        self.see(Observation::Ran { exit, output: output.clone() });
+        Progress::Result(output)
+    }
+
+    fn call(&mut self, call: &Call) -> Result<Progress> {
+        let is_first = !std::mem::replace(&mut self.has_called, true);
+        let cwd = self.cwd();
+        let opened = self.host.open(&cwd);
+        if !matches!(opened, Ok(Opened::Running)) {
+            self.world.changes()?.into_iter().for_each(|change| self.see(Observation::Booted(change)));
+        }
+        match opened {
+            Err(no_agent) if is_first && self.trial.boot.is_plain() => return Err(no_agent.into()),
+            Err(no_agent) => return Ok(self.no_agent(no_agent)),
+            Ok(_) => {}
+        }
+        if self.trial.boot.holds {
+            self.prove_hold()?;
+        }
+        let id = format!("call-{}", self.position + 1);
+        self.see(Observation::Called { id: id.clone(), tool: call.tool.clone(), arguments: call.arguments.clone() });
+        let exchange = self.host.call(&id, call)?;
+        exchange.prompts.into_iter().for_each(|text| self.see(Observation::Prompted { text }));
+        Ok(match exchange.end {
+            End::Answered(result) => {
+                self.see(Observation::Answered { error: result.error, text: result.text.clone() });
+                Progress::Result(result.text)
+            }
+            End::Held => Progress::Held,
+            End::NoAgent(no_agent) => self.no_agent(no_agent),
+        })
+    }
+
+    fn no_agent(&self, NoAgent(cause): NoAgent) -> Progress {
+        self.see(Observation::NoAgent { cause: cause.clone() });
+        Progress::Result(cause)
+    }
+
+    /// Sends a harmless call first: DSH runs every tool when a plugin fails to load, the one that holds calls included.
+    fn prove_hold(&mut self) -> Result<()> {
+        let boot = &self.trial.boot;
+        let (tool, key, text) = match (boot.code, boot.pwsh) {
+            (true, _) => ("run_code", "code", "return 0"),
+            (_, true) => ("pwsh", "command", "echo held"),
+            _ => ("bash", "command", "echo held"),
+        };
+        let arguments = json!({key: text, "description": "Is this call held?"});
+        let call = Call { tool: tool.to_owned(), arguments, subagent: None, answer: None };
+        let end = self.host.call(&format!("hold-{}", self.position + 1), &call)?.end;
+        ensure!(matches!(end, End::Held), "the host did not hold a harmless call, so no other was sent");
+        Ok(())
+    }
+
+    fn look(&mut self, step: &Step) -> Result<()> {
+        self.world.changes()?.into_iter().for_each(|change| self.see(Observation::Changed(change)));
+        self.world.new_journal_lines().into_iter().for_each(|line| self.see(Observation::Journal { line }));
+        for path in step.watched() {
+            let path = self.places.locate(path)?;
+            self.see(Observation::Looked { state: self.world.state(&path), path });
+        }
+        if step.expect.status.is_some() {
+            let place = &self.world.place;
+            let Output { exit, stdout, stderr } = place.output(place.command(&place.guard).arg("status"))?;
+            self.see(Observation::Status { exit, output: stdout + &stderr });
+        }
+        Ok(())
+    }
+
+    fn capture(&mut self, step: &Step, result: &str) -> Result<()> {
+        for (name, pattern) in &step.capture {
+            let found = Regex::new(pattern)?.captures(result).and_then(|groups| groups.get(1));
+            let value =
+                found.with_context(|| format!("nothing to capture as `{name}` with /{pattern}/ in: {result}"))?;
+            self.places.define(name, value.as_str());
+            self.see(Observation::Captured { name: name.clone(), value: value.as_str().to_owned() });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! The processes that a worker's trials have started.
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+#[cfg(not(target_os = "linux"))]
+pub use portable::*;
+
+pub use super::os::detach;
+
+/// Ends the worker and all that it started.
+pub fn leave() -> ! {
+    // A supervisor does this better: it also finds what left the process group.
+    if !has_supervisor() {
+        super::os::end_group();
+    }
+    std::process::exit(0)
+}
+
+#[derive(Clone, Copy)]
+pub enum Signal {
+    Kill,
+    Stop,
+    Continue,
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::fs;
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::time::Duration;
+
+    use anyhow::Result;
+    use nix::sys::prctl;
+    use nix::sys::signal::{Signal as Unix, kill};
+    use nix::sys::wait::{WaitStatus, wait};
+    use nix::unistd::{ForkResult, Pid, fork, getpid, getppid};
+
+    use super::Signal;
+
+    static SUPERVISED: AtomicBool = AtomicBool::new(false);
+
+    struct Process {
+        id: Pid,
+        parent: Pid,
+        has_terminal: bool,
+    }
+
+    pub(super) fn has_supervisor() -> bool {
+        SUPERVISED.load(Ordering::Relaxed)
+    }
+
+    /// Forks, and returns in the child. The parent adopts every orphan, and ends them all when the child exits.
+    pub fn supervise() -> Result<()> {
+        prctl::set_child_subreaper(true)?;
+        // SAFETY: a worker is confined before it starts any thread.
+        let ForkResult::Parent { child } = (unsafe { fork() })? else {
+            SUPERVISED.store(true, Ordering::Relaxed);
+            return Ok(prctl::set_pdeathsig(Unix::SIGKILL)?);
+        };
+        while !matches!(wait(), Ok(WaitStatus::Exited(id, _) | WaitStatus::Signaled(id, ..)) if id == child) {}
+        loop {
+            children_of(getpid()).for_each(|orphan| end(&orphan));
+            if wait().is_err() {
+                std::process::exit(0);
+            }
+        }
+    }
+
+    /// Ends what `&` or `setsid` left behind, which would otherwise write into the next trial's world.
+    pub fn end_strays() {
+        // Without a supervisor the parent is the runner, whose other children are other workers.
+        while has_supervisor() && children_of(getppid()).filter(|child| child.id != getpid()).inspect(end).count() > 0 {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    /// Ends the interactive shells of `host`. They ignore its polite request, and it would wait three seconds.
+    pub fn end_terminals(host: u32) {
+        children_of(Pid::from_raw(host.cast_signed())).filter(|child| child.has_terminal).for_each(|shell| end(&shell));
+    }
+
+    /// Signals each `dsh-guard serve` that this worker or its host started, and returns how many there were.
+    pub fn signal_guards(signal: Signal) -> Result<usize> {
+        let signal = match signal {
+            Signal::Kill => Unix::SIGKILL,
+            Signal::Stop => Unix::SIGSTOP,
+            Signal::Continue => Unix::SIGCONT,
+        };
+        let is_guard = |process: &Process| {
+            let line = fs::read(format!("/proc/{}/cmdline", process.id)).unwrap_or_default();
+            memchr::memmem::find(&line, b"dsh-guard\0serve\0").is_some()
+        };
+        let family = children_of(getpid()).flat_map(|child| children_of(child.id).chain([child]));
+        Ok(family.filter(is_guard).filter(|guard| kill(guard.id, signal).is_ok()).count())
+    }
+
+    fn end(process: &Process) {
+        // It may have ended by itself since the listing.
+        let _ = kill(process.id, Unix::SIGKILL);
+    }
+
+    fn children_of(parent: Pid) -> impl Iterator<Item = Process> {
+        let ids = fs::read_dir("/proc")
+            .into_iter()
+            .flatten()
+            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        ids.filter_map(describe).filter(move |process| process.parent == parent)
+    }
+
+    fn describe(id: i32) -> Option<Process> {
+        let stat = fs::read(format!("/proc/{id}/stat")).ok()?;
+        // After the name, which may hold anything: state, parent, group, session, terminal.
+        let fields = str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 2..]).ok()?;
+        let mut fields = fields.split(' ');
+        let parent = Pid::from_raw(fields.nth(1)?.parse().ok()?);
+        Some(Process { id: Pid::from_raw(id), parent, has_terminal: fields.nth(2)? != "0" })
+    }
+}
+
+/// Other systems offer no way to adopt orphans, so strays live until their worker ends.
+#[cfg(not(target_os = "linux"))]
+mod portable {
+    pub(super) fn has_supervisor() -> bool {
+        false
+    }
+
+    pub fn end_strays() {}
+
+    pub fn end_terminals(_host: u32) {}
+
+    pub fn signal_guards(_: super::Signal) -> anyhow::Result<usize> {
+        anyhow::bail!("signalling the guard needs Linux")
+    }
+}
