@@ -77,6 +77,11 @@ impl Entry {
         self.source.as_ref().filter(|_| readable).map(|source| source.as_path().into_owned())
     }
 
+    /// The size, times and permissions on the real disk, unless the call has written to it.
+    pub fn metadata(&self) -> Option<fs::Metadata> {
+        fs::symlink_metadata(self.real_path()?).ok()
+    }
+
     /// What a link points to, as written in it.
     pub fn link_target(&self) -> Option<String> {
         match (self.kind, &self.content) {

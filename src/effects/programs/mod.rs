@@ -1,16 +1,19 @@
 //! What external programs do, described once for every language that can start them.
+//!
+//! [`launch`] finds what a command's first word stands for. Each other module is a family of programs, and lists its
+//! rows for the [`table`].
 
-use super::{Invocation, Machine, Outcome, bash, cmd, powershell, script};
+mod files;
+mod interpreters;
+mod launch;
+mod options;
+mod print;
+mod process;
+mod table;
+mod test;
 
-pub(super) fn run(machine: &mut Machine<'_>, invocation: &Invocation<'_>) -> Outcome {
-    match &*invocation.name() {
-        "bash" | "sh" => bash::program(machine, invocation),
-        "pwsh" | "powershell" => powershell::program(machine, invocation),
-        "cmd" => cmd::program(machine, invocation),
-        "node" => script::node(machine, invocation),
-        "python" | "python3" => script::python(machine, invocation),
-        "perl" => script::perl(machine, invocation),
-        "ruby" => script::ruby(machine, invocation),
-        _ => machine.opaque(invocation),
-    }
-}
+pub(super) use launch::run;
+pub(super) use print::{printf, unescape};
+pub(super) use test::{test_binary, test_unary};
+
+const FAMILIES: &[&[table::Program]] = &[files::PROGRAMS, interpreters::PROGRAMS, print::PROGRAMS, test::PROGRAMS];
