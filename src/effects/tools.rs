@@ -99,7 +99,7 @@ fn shell(machine: &mut Machine<'_>, call: &Call, env: &Environment, shells: &She
         cwd = machine.follow(&cwd, &workdir);
     }
     let invocation = Invocation { argv: std::slice::from_ref(&call.tool), cwd: &cwd, env, stdin: "" };
-    let run = if call.tool == "bash" { bash::run } else { powershell::run };
+    let run = if call.tool == "bash" { bash::call } else { powershell::run };
     run(machine, &invocation, command);
     None
 }
