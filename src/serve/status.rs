@@ -40,7 +40,7 @@ impl Status {
         let mut faults = Faults(config_fault.iter().map(ToString::to_string).collect());
         if let Some(outage) = store.outage() {
             faults.0.push(format!(
-                "DSH has had no verdict from the guard since {}: {}. This clears when it next gets one",
+                "DSH got no verdict at {}: {}. This clears when DSH next starts the guard",
                 outage.at, outage.cause
             ));
         }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Record, Store, attempting, journal};
+use super::{Store, attempting, journal};
 use crate::text;
 
 const MINUTE: i64 = 60;
@@ -66,6 +66,14 @@ const RATES: [Rate; 5] = [
     Rate { alert: "high-snapshot-rate", counts: "snapshots", kinds: &["snapshot"], seconds: HOUR, limit: |t| t.snapshots_per_hour },
 ];
 
+/// As much of a journal record as counting needs.
+#[derive(Deserialize)]
+struct Event {
+    at: String,
+    kind: String,
+    alerts: Option<String>,
+}
+
 #[derive(Default)]
 struct Window {
     /// The seconds of the latest events, no more of them than the limit.
@@ -102,13 +110,13 @@ impl Watch {
         if kinds.is_empty() { Ok(()) } else { store.raise(kinds.join(";"), details.join("; ")) }
     }
 
-    fn count(&mut self, record: &Record, thresholds: &Thresholds) {
+    fn count(&mut self, record: &Event, thresholds: &Thresholds) {
         let Ok(second) = record.at.parse().map(Timestamp::as_second) else { return };
         for (rate, window) in RATES.iter().zip(&mut self.windows) {
             if rate.kinds.contains(&record.kind.as_str()) {
                 window.events.push_back(second);
                 window.events.drain(..window.events.len().saturating_sub((rate.limit)(thresholds).max(1)));
-            } else if record.text("alerts").is_some_and(|kinds| kinds.split(';').any(|kind| kind == rate.alert)) {
+            } else if record.alerts.as_ref().is_some_and(|kinds| kinds.split(';').any(|kind| kind == rate.alert)) {
                 window.last_alert = Some(second);
             }
         }

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -105,7 +106,7 @@ impl<'a> Journal<'a> {
     }
 
     /// The whole records after `position`, which moves past them. Without one, those of the last mebibyte.
-    pub(super) fn since(&self, position: &mut Option<u64>) -> io::Result<Vec<Record>> {
+    pub(super) fn since<T: DeserializeOwned>(&self, position: &mut Option<u64>) -> io::Result<Vec<T>> {
         let mut file = File::open(self.path())?;
         let size = file.metadata()?.len();
         let earliest = size.saturating_sub(1 << 20);
@@ -116,7 +117,7 @@ impl<'a> Journal<'a> {
         file.read_to_end(&mut bytes)?;
         let whole = memchr::memrchr(b'\n', &bytes).map_or(0, |newline| newline + 1);
         *position = Some(start + whole as u64);
-        Ok(records_in(&bytes[..whole]).collect())
+        Ok(bytes[..whole].lines().filter_map(|line| serde_json::from_str(&line.ok()?).ok()).collect())
     }
 
     /// Fails if the journal cannot be opened for writing.
@@ -207,7 +208,7 @@ fn open_to_append(path: &Path) -> io::Result<File> {
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
-fn records_in(file: impl Read) -> impl Iterator<Item = Record> {
+fn records_in(file: File) -> impl Iterator<Item = Record> {
     BufReader::new(file).split(b'\n').map_while(Result::ok).filter_map(|line| serde_json::from_slice(&line).ok())
 }
 
