@@ -78,6 +78,7 @@ export class Connection {
       const id = ++this.#lastId;
       const line = JSON.stringify({ id, ...this.#withoutKnownEnv(request) });
       this.#pending = { id, op: request.op, resolve, reject };
+      this.#stderr = '';
       this.#startDeadline();
       // JSON.stringify escapes only lone surrogates this way. A file system gets U+FFFD for them, so the guard does too.
       const sound = line.includes('\\ud') ? line.replace(/\\(?:\\|ud[89a-f]..)/g, (e) => (e.length > 2 ? '\ufffd' : e)) : line;
@@ -90,8 +91,8 @@ export class Connection {
     if (this.fault) return;
     this.fault = new Error(cause);
     clearTimeout(this.#deadline);
-    this.#child.stdin.destroy();
     this.#child.kill('SIGKILL');
+    for (const pipe of this.#child.stdio) pipe?.destroy();
     this.#pending?.reject(this.fault);
   }
 

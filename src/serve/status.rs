@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::Home;
 use crate::config::ConfigError;
 use crate::policy::{Policy, Zone};
 use crate::store::approvals::Request;
@@ -15,6 +14,7 @@ use crate::store::snapshots::Snapshots;
 use crate::store::trash::Trash;
 use crate::store::{Alert, Store};
 use crate::text::printable;
+use crate::{Home, composition};
 
 /// A holder that is merely busy lets go of the approvals long before this.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -45,6 +45,9 @@ impl Status {
             ));
         }
         faults.0.extend(store.thresholds_fault().map(|fault| fault.to_string()));
+        let findings = composition::check(home).findings.into_iter();
+        let of_the_guard = findings.filter(|finding| finding.rule == "guard" || finding.cause.contains("dsh-guard"));
+        faults.0.extend(of_the_guard.map(|finding| format!("{}:{}: {}", finding.file, finding.line, finding.cause)));
         if store.folder().symlink_metadata().is_ok() {
             faults.note(probe_space(store.folder()));
             faults.note(store.journal().probe());

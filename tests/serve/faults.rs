@@ -142,6 +142,15 @@ fn corrupt_approvals_are_set_aside_and_newer_ones_left_alone() {
 }
 
 #[test]
+fn status_notices_a_missing_binary_before_dsh_does() {
+    let world = World::new();
+    assert_eq!(world.run(&["install", "--only", "guard"]).0, 0);
+    assert_healthy(&world);
+    fs::remove_file(world.state("plugin").join(format!("dsh-guard{}", std::env::consts::EXE_SUFFIX))).unwrap();
+    assert_degraded(&world, "is missing; run `dsh-guard install`");
+}
+
+#[test]
 fn an_unreadable_line_is_refused_and_the_next_is_served() {
     let world = World::new();
     let mut host = world.host();

@@ -64,6 +64,10 @@ impl Command {
             Self::Serve => {
                 // A host can say that a person allowed a request, so the agent must not be one.
                 refuse_agent("serve")?;
+                // The shim journals the end of standard error, and a panic's message can quote a call with its secrets.
+                std::panic::set_hook(Box::new(|panic| {
+                    panic.location().into_iter().for_each(|at| eprintln!("panicked at {at}"))
+                }));
                 crate::serve::run(&home, io::stdin().lock(), io::stdout())?;
             }
         }
