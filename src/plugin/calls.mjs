@@ -1,6 +1,6 @@
 // Describes a tool call to the guard: where it will run, and in what kind of shell.
 
-/** @import { Agent, Context, Env, Exec, Persistent, Result, ToolCall } from './dsh.js' */
+/** @import { Agent, Context, Env, Exec, Persistent, Result, Session, ToolCall } from './dsh.js' */
 /** @typedef {{ until: number, env: Env, persistent: boolean }} Setting */
 
 /** DSH keeps these variables from its children. */
@@ -18,16 +18,29 @@ const settings = new WeakMap();
 
 /**
  * @param {Context} ctx
- * @param {Exec} exec
- * @returns {ToolCall}
+ * @returns {(exec: Exec) => ToolCall}
  */
-export function describeCall(ctx, exec) {
-  const { agent, name: tool } = exec;
-  const workspace = agent?.session.header.cwd ?? process.cwd();
-  const cwd = (agent && ctx.get('workingDirectory')?.get(agent.session)) ?? workspace;
-  const { env, persistent } = settingOf(ctx, exec);
-  const shell = persistent && agent ? (byTool(persistentShells, agent).get(tool) ?? 'fresh') : undefined;
-  return { tool, arguments: exec.arguments, session: agent?.session.id ?? '', workspace, cwd, env, persistent: shell };
+export function callDescriber(ctx) {
+  // Asking DSH for a session's directory costs more than a verdict, and it changes only with this event.
+  /** @type {WeakMap<Session, string | undefined>} */
+  const directories = new WeakMap();
+  ctx.on('session/event', (session, event) => {
+    if (event.type === 'working-directory/change') directories.delete(session);
+  });
+  /** @param {Session} session */
+  const directoryOf = (session) => {
+    if (!directories.get(session)) directories.set(session, ctx.get('workingDirectory')?.get(session));
+    return directories.get(session);
+  };
+
+  return (exec) => {
+    const { agent, name: tool } = exec;
+    const workspace = agent?.session.header.cwd ?? process.cwd();
+    const cwd = (agent && directoryOf(agent.session)) ?? workspace;
+    const { env, persistent } = settingOf(ctx, exec);
+    const shell = persistent && agent ? (byTool(persistentShells, agent).get(tool) ?? 'fresh') : undefined;
+    return { tool, arguments: exec.arguments, session: agent?.session.id ?? '', workspace, cwd, env, persistent: shell };
+  };
 }
 
 /**

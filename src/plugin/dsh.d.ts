@@ -35,6 +35,7 @@ export interface Events {
   'tools/result': (exec: Exec, result: Result) => void;
   'fs/write-intent': Intent;
   'fs/edit-intent': Intent;
+  'session/event': (session: Session, event: { type: string }) => void;
   'session/disposed': (session: Session) => void;
 }
 

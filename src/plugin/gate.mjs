@@ -1,6 +1,6 @@
 // Gets a verdict for each call from the guard, and remembers it through the stages of DSH's tool pipeline.
 
-import { describeCall, followShell } from './calls.mjs';
+import { callDescriber, followShell } from './calls.mjs';
 import { askPerson } from './prompt.mjs';
 import READERS from './readers.json' with { type: 'json' };
 
@@ -11,6 +11,7 @@ import READERS from './readers.json' with { type: 'json' };
 export class Gate {
   #ctx;
   #link;
+  #describe;
   /** @type {Map<symbol, Verdict>} The calls under way, by token. */
   #verdicts = new Map();
 
@@ -21,6 +22,7 @@ export class Gate {
   constructor(ctx, link) {
     this.#ctx = ctx;
     this.#link = link;
+    this.#describe = callDescriber(ctx);
   }
 
   /**
@@ -38,7 +40,7 @@ export class Gate {
     try {
       // A guard that hangs would hold up each reading call for a whole deadline.
       if (!(reads && this.#link.down)) {
-        verdict.call = describeCall(this.#ctx, exec);
+        verdict.call = this.#describe(exec);
         verdict.refusal = await this.#judge(exec, verdict.call, verdict);
       }
     } catch (fault) {
@@ -58,7 +60,7 @@ export class Gate {
     const verdict = this.#verdicts.get(exec.token) ?? { arguments: undefined, notes: [], writes: [] };
     if (verdict.writes.includes(path)) return undefined;
     const write = { tool: 'write', arguments: { file_path: path }, persistent: undefined };
-    return this.#judge(exec, { ...describeCall(this.#ctx, exec), ...write }, verdict).catch(outOfService);
+    return this.#judge(exec, { ...this.#describe(exec), ...write }, verdict).catch(outOfService);
   }
 
   /** @param {Exec} exec */
@@ -72,7 +74,7 @@ export class Gate {
    * @returns {Promise<ToolResult>}
    */
   run(exec) {
-    return this.#link.send({ op: 'run', call: describeCall(this.#ctx, exec) }).then(
+    return this.#link.send({ op: 'run', call: this.#describe(exec) }).then(
       (reply) => reply.result,
       (fault) => ({ ok: false, error: outOfService(fault) }),
     );

@@ -133,6 +133,16 @@ test('variables planted in .env reach the description of a shell, but not the gu
   assert.equal(terminal.env.DSH_HOME, undefined);
 });
 
+test('a moved session directory is followed at once', async (t) => {
+  const host = new Host(t);
+  for (const directory of ['/one', '/two']) {
+    host.services.workingDirectory = { get: () => directory };
+    host.waterfall('session/event', [host.agent.session, { type: 'working-directory/change' }]);
+    await host.call('bash');
+    assert.equal(host.requests('judge').at(-1).call.cwd, directory);
+  }
+});
+
 test('the guard learns how a persistent shell stands, and which terminal was opened', async (t) => {
   const host = new Host(t, {}, (host) => host.tools.set('bash', { parameters: { properties: { command: {} } } }));
   await host.call('bash', REFUSE);
