@@ -212,11 +212,16 @@ function logOf(session) {
 function dshVersion(ctx) {
   try {
     const anchor = ctx.get('profileContext')?.installAnchor;
-    const manifest = anchor ?? createRequire(realpathSync(process.argv[1])).resolve('@deepseek-ai/dsh/package.json');
+    const manifest = anchor ?? createRequire(entryPoint()).resolve('@deepseek-ai/dsh/package.json');
     return JSON.parse(readFileSync(manifest, 'utf8')).version;
   } catch {
     return undefined;
   }
+}
+
+/** The script that started DSH. npm starts it through a link; in the wheel it has no real path. */
+function entryPoint() {
+  return 'pkg' in process ? process.argv[1] : realpathSync(process.argv[1]);
 }
 
 /** @param {Context} ctx */

@@ -21,8 +21,10 @@ mod validator;
 pub use audit::{Checked, Standing, verify};
 pub use bundled::{BadRequest, validate};
 pub use observer::observe;
-pub use record::{Outcome, Receipt};
+pub use record::{Outcome, Receipt, Source};
+pub use request::{Harness, Subject};
 pub use shelf::{DEFAULT_FOLDER, Shelf};
+pub use transcript::HarnessReason;
 
 use crate::digest;
 
