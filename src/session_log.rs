@@ -25,6 +25,12 @@ const MAX_LINE_MIB: u64 = 256;
 pub struct Header {
     pub version: u64,
     pub id: String,
+    /// Milliseconds since 1970.
+    #[serde(default)]
+    pub created_at: u64,
+    /// Whether the log begins with events copied from another session, as a fork's does.
+    #[serde(default)]
+    pub is_seeded: bool,
     /// The folder in which the session began.
     pub cwd: Option<String>,
     /// For a subagent, the session that started it.

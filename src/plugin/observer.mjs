@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 /** @import { Answer, Batch, Settings, Start } from './evidence.js' */
 
 /** What the process may take beyond the limits that it enforces itself, before it counts as hung. */
-const GRACE_MS = 10_000;
+export const GRACE_MS = 10_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**

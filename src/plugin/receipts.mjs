@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
 import { binaryOf } from './launch.mjs';
-import { Observer, within } from './observer.mjs';
+import { GRACE_MS, Observer, within } from './observer.mjs';
 
 /** @import { Context, Issued, Session, SessionEvent, Start } from './evidence.js' */
 /** @typedef {{ binary?: unknown, mode?: unknown, awaitOnFlush?: unknown, requireCertificate?: unknown }} Config */
@@ -62,6 +62,7 @@ class Receipts {
   #observer;
   #binary;
   #start;
+  #started;
   #feedCount = 0;
   #isClosed = false;
   #lastWarning = '';
@@ -74,7 +75,7 @@ class Receipts {
     this.#binary = binary;
     this.#start = start;
     // Now rather than at the first turn's end, so that a wrong config is reported while DSH boots.
-    this.#enqueue({ queue: Promise.resolve() }, () => this.#running().settings);
+    this.#started = this.#enqueue({ queue: Promise.resolve() }, () => this.#running().settings);
   }
 
   /** @param {Session} session */
@@ -108,8 +109,8 @@ class Receipts {
     const feed = this.#feeds.get(session);
     const verdict = feed?.verdict;
     if (!feed || !verdict) return undefined;
-    const settings = await this.#observer?.settings.catch(() => undefined);
-    const isInTime = await within(verdict, (settings?.turnTimeoutMs ?? 0) + 1000);
+    const settings = await this.#settings();
+    const isInTime = await within(verdict, (settings?.turnTimeoutMs ?? 0) + GRACE_MS);
     if (feed.verdict === verdict) feed.verdict = undefined;
     return isInTime ? verdict : "the turn's receipt is late";
   }
@@ -123,7 +124,7 @@ class Receipts {
   }
 
   async dispose() {
-    const settings = await this.#observer?.settings.catch(() => undefined);
+    const settings = await this.#settings();
     const allowance = settings?.disposeTimeoutMs ?? 0;
     await within(Promise.all(this.#unfinished), allowance * FINISHING_SHARE);
     this.#isClosed = true;
@@ -155,6 +156,12 @@ class Receipts {
     this.#unfinished.add(done);
     done.then(() => this.#unfinished.delete(done));
     return done;
+  }
+
+  /** The limits in the row's config, unless the observer could not start. */
+  async #settings() {
+    await this.#started;
+    return this.#observer?.settings.catch(() => undefined);
   }
 
   #running() {

@@ -98,8 +98,8 @@ fn a_receipt_that_was_spoilt_or_removed_is_noticed() {
 }
 
 #[test]
-fn receipts_from_the_real_dsh_verify() {
+fn a_stored_receipt_of_this_version_verifies() {
     let mut verify = accept();
-    verify.current_dir(project("fixtures/receipts")).args(["receipt", "verify", ".", "--sessions", "sessions"]);
-    verify.assert().success().stdout("2 verified, 0 failed\n");
+    verify.current_dir(project("fixtures")).args(["receipt", "verify", "receipts", "--sessions"]);
+    verify.arg("session-logs/headless-completed.v4.jsonl").assert().success().stdout("1 verified, 0 failed\n");
 }

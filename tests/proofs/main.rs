@@ -2,10 +2,15 @@
 
 mod audit;
 mod drills;
+#[cfg(unix)]
+mod guides;
 mod logs;
 mod mcp;
 mod observer;
 mod receipts;
+#[cfg(unix)]
+mod replay;
+mod rows;
 mod support;
 #[cfg(unix)]
 mod validators;

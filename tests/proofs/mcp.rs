@@ -14,7 +14,7 @@ fn exchange(lines: Vec<Vec<u8>>) -> BTreeMap<u64, Value> {
     let server = &servers["mcpServers"]["dsh-recovery-proof"];
     assert_eq!((&server["command"], &plugin["version"]), (&json!("accept"), &json!(env!("CARGO_PKG_VERSION"))));
     let args = server["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap());
-    let output = accept().args(args).write_stdin([lines.join(&b'\n'), vec![b'\n']].concat()).ok().unwrap();
+    let output = accept().args(args).write_stdin(lines.join(&b'\n')).ok().unwrap();
     let answers = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().map(Result::unwrap);
     answers.filter_map(|answer| Some((answer["id"].as_u64()?, answer))).collect()
 }
@@ -59,6 +59,12 @@ fn the_tools_judge_text_as_the_command_judges_files() {
     }
     assert_eq!(judged["objectContentVerification"], "not-performed");
     assert_eq!(answers[&5]["result"]["structuredContent"]["status"], "structurally-verified");
+}
+
+#[test]
+fn a_sparse_initialize_is_answered() {
+    let answers = exchange(vec![request(1, "initialize", json!({})), request(2, "initialize", json!({"protocolVersion": "2024-11-05"}))]);
+    assert_eq!([1, 2].map(|id| &answers[&id]["result"]["protocolVersion"]), ["2025-06-18", "2024-11-05"]);
 }
 
 #[test]

@@ -3,13 +3,14 @@
 use dsh_accept::canonical;
 use dsh_accept::proof::{self, inline};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation, JsonObject,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode, Implementation, JsonObject,
     ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, serve_directly};
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
+use tokio::io::AsyncReadExt;
 
 const INSPECT: &str = "recovery_manifest_inspect";
 const VERIFY: &str = "recovery_evidence_verify";
@@ -21,8 +22,10 @@ const INVALID_EVIDENCE: ErrorCode = ErrorCode(-32000);
 /// Serves until standard input ends.
 pub(super) fn serve() -> anyhow::Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+        // rmcp drops a last line that has no line break.
+        let input = tokio::io::stdin().chain(&b"\n"[..]);
         let transport =
-            AsyncRwTransport::new(tokio::io::stdin(), tokio::io::stdout()).with_max_line_length(MAX_LINE_BYTES);
+            AsyncRwTransport::new(input, tokio::io::stdout()).with_max_line_length(MAX_LINE_BYTES);
         // Not `serve`, which exits if the first message is not `initialize`.
         serve_directly(Server, transport, None).waiting().await?;
         Ok(())
@@ -36,6 +39,22 @@ impl ServerHandler for Server {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("dsh-recovery-proof", env!("CARGO_PKG_VERSION")))
             .with_protocol_version(ProtocolVersion::V_2025_06_18)
+    }
+
+    /// An `initialize` that leaves out required members arrives here. dsh-recovery-proof answers those, so this does too.
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        if request.method != "initialize" {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
+        }
+        let mut info = json!(self.get_info());
+        if let Some(version) = request.params.unwrap_or_default()["protocolVersion"].as_str() {
+            info["protocolVersion"] = version.into();
+        }
+        Ok(CustomResult(info))
     }
 
     async fn list_tools(

@@ -1,0 +1,160 @@
+//! Counts of verdicts by rule, with a few calls for each. Its size does not depend on the logs'.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use dsh_accept::effects::{Deletion, Effect};
+use dsh_accept::policy::{Action, Finding};
+use dsh_accept::{Call, secrets, text};
+use serde::Serialize;
+
+use super::Replayed;
+
+/// The arguments that say most about a call, best first.
+const TELLING_ARGUMENTS: [&str; 5] = ["command", "code", "text", "file_path", "path"];
+const KEPT_CHARACTERS: usize = 2000;
+const SHOWN_CHARACTERS: usize = 100;
+
+/// From least to most in the agent's way.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Verdict {
+    Allow,
+    Save,
+    /// Allowed today only because what it deletes is no longer there.
+    Unsure,
+    Ask,
+    Deny,
+}
+
+#[derive(Default, Serialize)]
+struct Counts {
+    allow: u64,
+    save: u64,
+    unsure: u64,
+    ask: u64,
+    deny: u64,
+}
+
+#[derive(Serialize)]
+struct Group {
+    action: Verdict,
+    rule: String,
+    count: u64,
+    examples: Vec<Example>,
+}
+
+#[derive(Serialize)]
+struct Example {
+    /// What `--scenario` takes.
+    call: String,
+    session: String,
+    time: Option<String>,
+    tool: String,
+    cwd: String,
+    text: String,
+    target: Option<String>,
+    reason: String,
+}
+
+#[derive(Default, Serialize)]
+pub struct Tally {
+    pub sessions: u64,
+    calls: u64,
+    verdicts: Counts,
+    /// Strictest first, then the largest.
+    groups: Vec<Group>,
+    #[serde(skip)]
+    examples_kept: usize,
+}
+
+impl Tally {
+    pub fn keeping(examples_kept: usize) -> Self {
+        Self { examples_kept, ..Self::default() }
+    }
+
+    pub fn add(&mut self, replayed: &Replayed) {
+        let judgement = replayed.judgement;
+        let is_gone = |finding: &&Finding| matches!(&finding.effect, Effect::Delete(Deletion { existed: false, path, .. }) if path.is_known());
+        let gone = judgement.findings.iter().find(is_gone);
+        let (action, count) = match judgement.action {
+            Action::Deny => (Verdict::Deny, &mut self.verdicts.deny),
+            Action::Ask => (Verdict::Ask, &mut self.verdicts.ask),
+            Action::Save => (Verdict::Save, &mut self.verdicts.save),
+            Action::Allow if gone.is_some() => (Verdict::Unsure, &mut self.verdicts.unsure),
+            Action::Allow => (Verdict::Allow, &mut self.verdicts.allow),
+        };
+        *count += 1;
+        self.calls += 1;
+
+        let Some(finding) = judgement.decisive().or(gone) else { return };
+        let rule = if action == Verdict::Unsure { "target-gone" } else { finding.rule.id() };
+        let place = self.groups.iter().position(|group| group.action == action && group.rule == rule).unwrap_or_else(|| {
+            self.groups.push(Group { action, rule: rule.to_owned(), count: 0, examples: Vec::new() });
+            self.groups.len() - 1
+        });
+        let group = &mut self.groups[place];
+        group.count += 1;
+        if group.examples.len() < self.examples_kept {
+            group.examples.push(Example::of(replayed, finding, action));
+        }
+    }
+
+    pub fn finished(mut self) -> Self {
+        self.groups.sort_by_key(|group| Reverse((group.action, group.count)));
+        self
+    }
+}
+
+impl Example {
+    fn of(replayed: &Replayed, finding: &Finding, action: Verdict) -> Self {
+        let Call { tool, cwd, session, .. } = replayed.call;
+        let masked = |text: &str| cut(&secrets::mask(text), KEPT_CHARACTERS);
+        let reason = match action {
+            Verdict::Unsure => "what it deletes is not there today, so its verdict at the time is unknown".to_owned(),
+            _ => finding.summary(),
+        };
+        let time = i64::try_from(replayed.time).ok().and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
+        Self {
+            call: replayed.name(),
+            session: session.clone(),
+            time: time.map(|time| time.to_string()),
+            tool: tool.clone(),
+            cwd: cwd.clone(),
+            text: masked(&gist(replayed.call)),
+            target: finding.target().as_deref().map(masked),
+            reason: masked(&reason),
+        }
+    }
+}
+
+fn gist(call: &Call) -> String {
+    TELLING_ARGUMENTS.iter().find_map(|name| call.text(name)).map_or_else(|| call.arguments.to_string(), str::to_owned)
+}
+
+fn cut(text: &str, characters: usize) -> String {
+    text.char_indices().nth(characters).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Counts { allow, save, unsure, ask, deny } = self.verdicts;
+        write!(out, "{} in {}: ", counted(self.calls, "call"), counted(self.sessions, "session"))?;
+        writeln!(out, "{allow} allow, {save} save, {ask} ask, {deny} deny, {unsure} unsure")?;
+        for Group { action, rule, count, examples } in &self.groups {
+            writeln!(out)?;
+            action.serialize(&mut *out)?;
+            writeln!(out, " {}: {}", text::printable(rule), counted(*count, "call"))?;
+            for Example { call, tool, text, target, reason, .. } in examples {
+                let line = format!("{call}  {tool}  {}", cut(text, SHOWN_CHARACTERS));
+                let target = target.as_ref().map(|target| cut(target, SHOWN_CHARACTERS) + ": ").unwrap_or_default();
+                writeln!(out, "  {}\n      {}", text::printable(&line), text::printable(&(target + reason)))?;
+            }
+        }
+        Ok(())
+    }
+}
