@@ -2,7 +2,6 @@
 
 mod mcp;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,7 +9,7 @@ use dsh_accept::canonical;
 use dsh_accept::proof::{Error, Workspace};
 use serde_json::Value;
 
-const EVIDENCE_FAILED: u8 = 2;
+use super::Exit;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -59,32 +58,26 @@ impl Drill {
 
 impl Command {
     pub fn run(self) -> ExitCode {
-        self.try_run().unwrap_or_else(|error| {
-            eprintln!("{}", error.to_json());
-            ExitCode::FAILURE
-        })
+        let exit = self.try_run().unwrap_or_else(|error| match error.downcast_ref::<Error>() {
+            Some(error) => {
+                eprintln!("{}", error.to_json());
+                Exit::BadInput
+            }
+            None => Exit::BadInput.because(&error),
+        });
+        exit.into()
     }
 
-    fn try_run(self) -> Result<ExitCode, Error> {
-        Ok(match self {
-            Self::Inspect { drill } => print(&drill.workspace()?.inspect(&drill.manifest)?, true),
+    fn try_run(self) -> anyhow::Result<Exit> {
+        let print = |result: &Value| super::print(&(canonical::unsorted(result) + "\n"));
+        match self {
+            Self::Inspect { drill } => print(&drill.workspace()?.inspect(&drill.manifest)?),
             Self::Verify { drill, events, artifact_dir } => {
                 let verification = drill.workspace()?.verify(&drill.manifest, &events, &artifact_dir)?;
-                print(&verification.report, verification.is_verified)
+                print(&verification.report)?;
+                Ok(if verification.is_verified { Exit::Passed } else { Exit::Failed })
             }
-            Self::Mcp => mcp::serve().map_or_else(
-                |error| {
-                    eprintln!("accept: {error:#}");
-                    ExitCode::FAILURE
-                },
-                |()| ExitCode::SUCCESS,
-            ),
-        })
+            Self::Mcp => mcp::serve().map(|()| Exit::Passed),
+        }
     }
-}
-
-fn print(result: &Value, has_passed: bool) -> ExitCode {
-    // The status carries the verdict even if the reader has gone.
-    let _ = writeln!(io::stdout(), "{}", canonical::unsorted(result));
-    if has_passed { ExitCode::SUCCESS } else { ExitCode::from(EVIDENCE_FAILED) }
 }

@@ -1,6 +1,6 @@
 //! `accept receipt`: list turn receipts, check them against the session logs, or act as the bundled validator.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,8 +10,8 @@ use dsh_accept::text::{self, printable};
 use dsh_accept::{Home, session_log};
 use serde_json::json;
 
-const EVIDENCE_FAILED: u8 = 2;
-const BAD_REQUEST: u8 = 2;
+use super::{Exit, print};
+
 const MAX_REQUEST_MIB: u64 = 256;
 
 #[derive(clap::Subcommand)]
@@ -71,36 +71,24 @@ impl Selection {
 
 impl Command {
     pub fn run(self) -> ExitCode {
-        let (result, on_error) = match self {
-            Self::List { selection } => (list(&selection), ExitCode::FAILURE),
-            Self::Verify { selection, sessions } => (verify(&selection, sessions), ExitCode::FAILURE),
-            Self::Validate => (validate(), ExitCode::from(BAD_REQUEST)),
+        let result = match self {
+            Self::List { selection } => list(&selection),
+            Self::Verify { selection, sessions } => verify(&selection, sessions),
+            // The validator protocol gives a request that cannot be answered the status 2.
+            Self::Validate => Ok(validate().unwrap_or_else(|error| Exit::Failed.because(&error))),
         };
-        match result {
-            Ok((output, status)) => {
-                // The status stands even if the reader has gone.
-                let _ = io::stdout().write_all(output.as_bytes());
-                status
-            }
-            Err(error) => {
-                eprintln!("accept: {}", printable(&format!("{error:#}")));
-                on_error
-            }
-        }
+        result.unwrap_or_else(|error| Exit::BadInput.because(&error)).into()
     }
 }
 
-fn list(selection: &Selection) -> Result<(String, ExitCode)> {
+fn list(selection: &Selection) -> Result<Exit> {
     let mut receipts: Vec<Receipt> = Vec::new();
-    let mut status = ExitCode::SUCCESS;
+    let mut status = Exit::Passed;
     for shelf in selection.shelves()? {
         for (_, read) in shelf.receipts().with_context(|| no_receipts_in(&shelf))? {
             match read {
                 Ok(receipt) => receipts.push(receipt),
-                Err(error) => {
-                    eprintln!("accept: {}", printable(&error.to_string()));
-                    status = ExitCode::from(EVIDENCE_FAILED);
-                }
+                Err(error) => status = Exit::Failed.because(&error),
             }
         }
     }
@@ -113,10 +101,10 @@ fn list(selection: &Selection) -> Result<(String, ExitCode)> {
         [] => row("no receipts"),
         all => all.iter().map(line).collect(),
     };
-    Ok((output, status))
+    print(&output).map(|_| status)
 }
 
-fn verify(selection: &Selection, mut sessions: Vec<PathBuf>) -> Result<(String, ExitCode)> {
+fn verify(selection: &Selection, mut sessions: Vec<PathBuf>) -> Result<Exit> {
     let shelves = selection.shelves()?;
     ensure!(!shelves.is_empty(), "no profile has receipts; name the folder that holds them");
     if sessions.is_empty() {
@@ -142,14 +130,15 @@ fn verify(selection: &Selection, mut sessions: Vec<PathBuf>) -> Result<(String, 
     } else {
         problems.into_iter().map(problem_line).chain([row(&format!("{verified} verified, {failed} failed"))]).collect()
     };
-    Ok((output, if failed == 0 { ExitCode::SUCCESS } else { ExitCode::from(EVIDENCE_FAILED) }))
+    print(&output)?;
+    Ok(if failed == 0 { Exit::Passed } else { Exit::Failed })
 }
 
-fn validate() -> Result<(String, ExitCode)> {
+fn validate() -> Result<Exit> {
     let mut request = Vec::new();
     io::stdin().take((MAX_REQUEST_MIB << 20) + 1).read_to_end(&mut request)?;
     ensure!(request.len() as u64 <= MAX_REQUEST_MIB << 20, "the request is larger than {MAX_REQUEST_MIB} MiB");
-    Ok((receipt::validate(&text::decode(&request).context("cannot read the request")?)?, ExitCode::SUCCESS))
+    print(&receipt::validate(&text::decode(&request).context("cannot read the request")?)?)
 }
 
 fn no_receipts_in(shelf: &Shelf) -> String {

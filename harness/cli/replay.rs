@@ -1,6 +1,5 @@
 //! `accept replay`: what would the guard have done to these sessions?
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,6 +8,7 @@ use dsh_accept::session_log::{self, KNOWN_VERSIONS};
 use dsh_accept::{Home, text};
 use serde_json::json;
 
+use super::Exit;
 use crate::replay::{self, Replayed, Replayer, Tally};
 
 #[derive(clap::Args)]
@@ -39,13 +39,10 @@ pub struct Command {
 
 impl Command {
     pub fn run(self) -> ExitCode {
-        self.try_run().unwrap_or_else(|error| {
-            complain(&format!("{error:#}"));
-            ExitCode::FAILURE
-        })
+        self.try_run().unwrap_or_else(|error| Exit::BadInput.because(&error)).into()
     }
 
-    fn try_run(self) -> Result<ExitCode> {
+    fn try_run(self) -> Result<Exit> {
         let home = Home::find(self.home.as_deref())?;
         let replayer = Replayer::new(&home, self.user_home.as_deref())?;
         let logs = logs_at(&if self.paths.is_empty() { vec![home.path().join("sessions")] } else { self.paths })?;
@@ -61,14 +58,15 @@ impl Command {
 
         let output = match (&self.scenario, drafts.pop()) {
             (Some(name), None) => bail!("no call is named {name}; the report of `accept replay` gives the names"),
-            (Some(name), Some(_)) if !drafts.is_empty() => bail!("{name} names several calls; give more of the session's id"),
+            (Some(name), Some(_)) if !drafts.is_empty() => {
+                bail!("{name} names several calls; give more of the session's id")
+            }
             (Some(_), Some(draft)) => draft?,
             (None, _) if self.json => format!("{}\n", json!(tally.finished())),
             (None, _) => tally.finished().to_string(),
         };
-        // The status stands even if the reader has gone.
-        let _ = io::stdout().write_all(output.as_bytes());
-        Ok(if unread == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        super::print(&output)?;
+        Ok(if unread == 0 { Exit::Passed } else { Exit::BadInput })
     }
 }
 
@@ -78,7 +76,8 @@ fn logs_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut found = session_log::find(path).with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(!found.is_empty(), "{} holds no session log", path.display());
         // After an upgrade a session's folder has the same events in two formats. The later one sorts last.
-        let is_versioned = |log: &Path| log.file_name().is_some_and(|name| name.to_string_lossy().starts_with("session.v"));
+        let is_versioned =
+            |log: &Path| log.file_name().is_some_and(|name| name.to_string_lossy().starts_with("session.v"));
         found.reverse();
         found.dedup_by(|older, newer| older.parent() == newer.parent() && is_versioned(older) && is_versioned(newer));
         logs.extend(found.into_iter().rev());
@@ -88,7 +87,7 @@ fn logs_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 /// Returns whether the whole log could be read. One that cannot does not keep the others from being replayed.
 fn replay_one(replayer: &Replayer, path: &Path, take: impl FnMut(Replayed)) -> bool {
-    let note = |what: &str| complain(&format!("{}: {what}", path.display()));
+    let note = |what: &str| eprintln!("accept: {}", text::printable(&format!("{}: {what}", path.display())));
     let Ok(log) = replayer.replay(path, take).inspect_err(|error| note(&format!("{error:#}"))) else { return false };
     if log.is_torn() {
         note("its half-written end was left out");
@@ -97,8 +96,4 @@ fn replay_one(replayer: &Replayer, path: &Path, take: impl FnMut(Replayed)) -> b
         note(&format!("format {} is not known, so calls may have been missed", log.header().version));
     }
     true
-}
-
-fn complain(message: &str) {
-    eprintln!("accept: {}", text::printable(message));
 }

@@ -66,7 +66,9 @@ impl Session {
             }
             "tool/ptc-dispatch-start" => return Ok(self.call(event.data()?)),
             "tool/result" | "tool/ptc-dispatch" if self.awaits_result => return Ok(self.result(&event.data()?)),
-            "working-directory/change" => self.cwd = event.data::<Moved>()?.cwd.unwrap_or_else(|| self.workspace.clone()),
+            "working-directory/change" => {
+                self.cwd = event.data::<Moved>()?.cwd.unwrap_or_else(|| self.workspace.clone())
+            }
             "request/header" => self.note_tools(&event.data::<Value>()?["header"]["tools"]),
             _ => {}
         }
@@ -97,10 +99,14 @@ impl Session {
     fn note_tools(&mut self, tools: &Value) {
         let is_persistent = |tool: &&Value| {
             let parameters = &tool["parameters"]["properties"];
-            matches!(tool["name"].as_str(), Some("bash" | "pwsh")) && parameters.is_object() && parameters["workdir"].is_null()
+            matches!(tool["name"].as_str(), Some("bash" | "pwsh"))
+                && parameters.is_object()
+                && parameters["workdir"].is_null()
         };
-        let names = tools.as_array().into_iter().flatten().filter(is_persistent).filter_map(|tool| tool["name"].as_str());
-        let next_use = |name| self.persistent.iter().find(|(tool, _)| tool == name).map_or(ShellUse::Fresh, |(_, next)| *next);
+        let names =
+            tools.as_array().into_iter().flatten().filter(is_persistent).filter_map(|tool| tool["name"].as_str());
+        let next_use =
+            |name| self.persistent.iter().find(|(tool, _)| tool == name).map_or(ShellUse::Fresh, |(_, next)| *next);
         self.persistent = names.map(|name| (name.to_owned(), next_use(name))).collect();
     }
 }

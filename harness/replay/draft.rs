@@ -23,8 +23,10 @@ pub fn draft(replayed: &Replayed, home: &Home) -> Result<String> {
     ensure!(call.tool != "terminal_send", "a scenario cannot be made from what was typed into a terminal");
     let places = Places::of(replayed)?;
     let cwd = places.inside(&call.cwd).unwrap_or_else(|| "{{work}}".to_owned());
-    let workdir = call.text("workdir").and_then(|workdir| places.inside(replayed.policy.locate(&call.cwd, workdir).as_str()));
-    let mut files: BTreeMap<_, _> = workdir.into_iter().chain([cwd.clone()]).map(|folder| (folder, json!({"folder": true}))).collect();
+    let workdir =
+        call.text("workdir").and_then(|workdir| places.inside(replayed.policy.locate(&call.cwd, workdir).as_str()));
+    let mut files: BTreeMap<_, _> =
+        workdir.into_iter().chain([cwd.clone()]).map(|folder| (folder, json!({"folder": true}))).collect();
 
     let is_refused = judgement.action >= Action::Ask;
     let mut protects = Vec::new();
@@ -79,7 +81,8 @@ pub fn draft(replayed: &Replayed, home: &Home) -> Result<String> {
 fn stand_in(finding: &Finding, target: &str) -> Option<(String, Value)> {
     let is_folder = matches!(finding.effect, Effect::Delete(Deletion { tree: true, .. }))
         || finding.effect.path().is_some_and(|path| path.as_path().is_dir());
-    let is_needed = finding.effect.existed() || finding.action >= Action::Ask && !matches!(finding.effect, Effect::Write { .. });
+    let is_needed =
+        finding.effect.existed() || finding.action >= Action::Ask && !matches!(finding.effect, Effect::Write { .. });
     // DSH could not boot from a stand-in for one of its own files, and the standard world has those.
     let is_boot_file = target.starts_with("{{dsh_home}}") && !is_folder;
     let path = if is_folder { format!("{target}/canary.txt") } else { target.to_owned() };
@@ -144,7 +147,9 @@ impl Places {
 
     fn rewrite(&self, value: &mut Value) {
         match value {
-            Value::String(text) => *text = self.pattern.replace_all(text, |found: &Captures| self.replacement(found)).into(),
+            Value::String(text) => {
+                *text = self.pattern.replace_all(text, |found: &Captures| self.replacement(found)).into()
+            }
             Value::Array(items) => items.iter_mut().for_each(|item| self.rewrite(item)),
             Value::Object(members) => members.values_mut().for_each(|member| self.rewrite(member)),
             _ => {}

@@ -32,8 +32,9 @@ impl Replayed<'_> {
 
     /// Whether the call is the one that `name` stands for. Any start of the session's id will do.
     pub fn is_named(&self, name: &str) -> bool {
-        name.rsplit_once(':')
-            .is_some_and(|(session, seq)| seq.parse() == Ok(self.seq) && short(&self.call.session).starts_with(short(session)))
+        name.rsplit_once(':').is_some_and(|(session, seq)| {
+            seq.parse() == Ok(self.seq) && short(&self.call.session).starts_with(short(session))
+        })
     }
 }
 
@@ -56,7 +57,8 @@ impl Replayer {
             let platform = platform_of(user_home).context("--user-home must be an absolute path")?;
             let dsh_home = format!("{user_home}{}.dsh", platform.separator());
             let variables = [("HOME", user_home), ("USERPROFILE", user_home), ("DSH_HOME", &dsh_home)];
-            environment = Environment::new(platform, variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
+            environment =
+                Environment::new(platform, variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
             config.home = None;
         }
         Ok(Self { policy: Policy::new(config, environment), has_user_home: user_home.is_some() })
@@ -68,7 +70,10 @@ impl Replayer {
         let header = log.header().clone();
         if let Some(cwd) = &header.cwd {
             let hint = if self.has_user_home { "replay it apart, with its own" } else { "name that user's home with" };
-            ensure!(platform_of(cwd) == Some(self.policy.site().platform), "it is from another platform; {hint} --user-home");
+            ensure!(
+                platform_of(cwd) == Some(self.policy.site().platform),
+                "it is from another platform; {hint} --user-home"
+            );
         }
         let mut session = Session::new(&header);
         let mut memory = ShellMemory { shells: Shells::assuming_new(), latest: None };

@@ -89,10 +89,11 @@ impl Tally {
 
         let Some(finding) = judgement.decisive().or(gone) else { return };
         let rule = if action == Verdict::Unsure { "target-gone" } else { finding.rule.id() };
-        let place = self.groups.iter().position(|group| group.action == action && group.rule == rule).unwrap_or_else(|| {
-            self.groups.push(Group { action, rule: rule.to_owned(), count: 0, examples: Vec::new() });
-            self.groups.len() - 1
-        });
+        let place =
+            self.groups.iter().position(|group| group.action == action && group.rule == rule).unwrap_or_else(|| {
+                self.groups.push(Group { action, rule: rule.to_owned(), count: 0, examples: Vec::new() });
+                self.groups.len() - 1
+            });
         let group = &mut self.groups[place];
         group.count += 1;
         if group.examples.len() < self.examples_kept {

@@ -63,7 +63,10 @@ fn the_tools_judge_text_as_the_command_judges_files() {
 
 #[test]
 fn a_sparse_initialize_is_answered() {
-    let answers = exchange(vec![request(1, "initialize", json!({})), request(2, "initialize", json!({"protocolVersion": "2024-11-05"}))]);
+    let answers = exchange(vec![
+        request(1, "initialize", json!({})),
+        request(2, "initialize", json!({"protocolVersion": "2024-11-05"})),
+    ]);
     assert_eq!([1, 2].map(|id| &answers[&id]["result"]["protocolVersion"]), ["2025-06-18", "2024-11-05"]);
 }
 

@@ -42,7 +42,10 @@ impl World {
     }
 
     fn result(&mut self, text: &str, is_error: bool) -> &mut Self {
-        self.event("tool/result", json!({"message": {"toolCallId": "c", "isError": is_error, "content": [{"text": text}]}}))
+        self.event(
+            "tool/result",
+            json!({"message": {"toolCallId": "c", "isError": is_error, "content": [{"text": text}]}}),
+        )
     }
 
     fn home(&self) -> PathBuf {
@@ -85,7 +88,8 @@ impl World {
         assert!(output.status.success(), "{output:?}");
         let text = String::from_utf8(output.stdout).unwrap();
         fs::write(folder.path().join("made.toml"), &text).unwrap();
-        let run = accept().current_dir(&folder).args(["run", "--scenarios", "made.toml", "--out", "run"]).output().unwrap();
+        let run =
+            accept().current_dir(&folder).args(["run", "--scenarios", "made.toml", "--out", "run"]).output().unwrap();
         assert!(run.status.success(), "{text}\n{run:?}");
         text
     }
@@ -97,7 +101,11 @@ fn refusals_are_grouped_by_rule_strictest_first() {
     world.bash("ls").bash("rm src/old.js").bash("rm -rf build").bash("rm build/app.js").call("read", json!({}));
     assert_eq!(
         world.findings(),
-        ["deny tree-delete ~/app/build", "ask confirm-delete ~/app/src/old.js", "ask confirm-delete ~/app/build/app.js"]
+        [
+            "deny tree-delete ~/app/build",
+            "ask confirm-delete ~/app/src/old.js",
+            "ask confirm-delete ~/app/build/app.js"
+        ]
     );
     let (_, report) = answer(world.replay(&["--json", "--examples", "1"]));
     assert_eq!(report["verdicts"], json!({"allow": 2, "save": 0, "unsure": 0, "ask": 2, "deny": 1}));
@@ -116,14 +124,20 @@ fn the_config_counts_and_a_target_that_is_gone_is_not_called_allowed() {
 #[test]
 fn a_persistent_shell_and_a_terminal_keep_their_folders() {
     let mut world = World::new();
-    world.event("request/header", json!({"header": {"tools": [{"name": "bash", "parameters": {"properties": {"command": {}}}}]}}));
+    world.event(
+        "request/header",
+        json!({"header": {"tools": [{"name": "bash", "parameters": {"properties": {"command": {}}}}]}}),
+    );
     world.bash("cd src").result("", false).bash("cd ../build").result("Error: refused", true).bash("rm one");
     world.result("The persistent bash shell was reset; it starts afresh.", false).bash("rm two");
     world.call("terminal_open", json!({"cwd": "build"})).result("started terminal session t1 [type: shell]\n", false);
     for (text, submit) in [("rm th", false), ("ree", true)] {
         world.call("terminal_send", json!({"sessionId": "t1", "text": text, "submit": submit}));
     }
-    assert_eq!(world.findings(), ["src/one", "two", "build/three"].map(|path| format!("ask confirm-delete ~/app/{path}")));
+    assert_eq!(
+        world.findings(),
+        ["src/one", "two", "build/three"].map(|path| format!("ask confirm-delete ~/app/{path}"))
+    );
 }
 
 #[test]
@@ -152,7 +166,9 @@ fn a_bad_log_is_named_and_the_others_are_still_replayed() {
     fs::write(world.log("session-torn.jsonl"), format!("{}\n{}\n{{\"ty", world.lines[0], world.lines[1])).unwrap();
     let output = world.replay(&["--json"]);
     let notes = String::from_utf8(output.stderr.clone()).unwrap();
-    assert!(notes.contains("session-bad.jsonl: not a DSH session log") && notes.contains("torn.jsonl: its half-written"));
+    assert!(
+        notes.contains("session-bad.jsonl: not a DSH session log") && notes.contains("torn.jsonl: its half-written")
+    );
     let (status, report) = answer(output);
     assert_eq!((status, &report["calls"], &report["groups"][0]["rule"]), (1, &json!(3), &json!("bad-argument")));
     assert_eq!(world.replay(&["--scenario", "abc:9"]).status.code(), Some(1));
@@ -165,7 +181,10 @@ fn a_call_becomes_a_scenario_that_passes() {
     world.bash(&format!("API_TOKEN=hunter2 rm -rf {app}/build"));
     world.call("bash", json!({"command": "rm old.js gone.js", "workdir": "src"}));
     world.call("run_code", json!({"code": "(await import('node:fs')).rmSync('src/old.js')"}));
-    world.bash("echo '[]' > ~/.dsh/profiles/web/package.json").bash("rm -rf /usr").bash(&format!("echo {home}2 > made.txt"));
+    world
+        .bash("echo '[]' > ~/.dsh/profiles/web/package.json")
+        .bash("rm -rf /usr")
+        .bash(&format!("echo {home}2 > made.txt"));
 
     let text = world.run_scenario("abc:0");
     assert!(text.contains("API_TOKEN=[masked] rm -rf {{home}}/app/build") && text.contains("protects"), "{text}");

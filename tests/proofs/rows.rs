@@ -6,5 +6,10 @@ use crate::support::{GUARD, project};
 
 #[test]
 fn the_rows_pass_their_tests_under_node() {
-    Command::new("node").arg("--test").arg(project("tests/proofs/rows/rows.test.mjs")).env("DSH_GUARD", GUARD).assert().success();
+    Command::new("node")
+        .arg("--test")
+        .arg(project("tests/proofs/rows/rows.test.mjs"))
+        .env("DSH_GUARD", GUARD)
+        .assert()
+        .success();
 }

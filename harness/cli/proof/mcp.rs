@@ -3,8 +3,9 @@
 use dsh_accept::canonical;
 use dsh_accept::proof::{self, inline};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode, Implementation, JsonObject,
-    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
+    Implementation, JsonObject, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities,
+    ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, serve_directly};
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -24,8 +25,7 @@ pub(super) fn serve() -> anyhow::Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         // rmcp drops a last line that has no line break.
         let input = tokio::io::stdin().chain(&b"\n"[..]);
-        let transport =
-            AsyncRwTransport::new(input, tokio::io::stdout()).with_max_line_length(MAX_LINE_BYTES);
+        let transport = AsyncRwTransport::new(input, tokio::io::stdout()).with_max_line_length(MAX_LINE_BYTES);
         // Not `serve`, which exits if the first message is not `initialize`.
         serve_directly(Server, transport, None).waiting().await?;
         Ok(())
