@@ -23,16 +23,10 @@ pub fn bundle(folder: &Path, binary: &Path) -> anyhow::Result<()> {
         bail!("{} is not empty and holds no bundle of dsh-guard; name a new folder", shown(folder));
     }
 
-    let package = json!({
-        "name": PACKAGE,
-        "version": env!("CARGO_PKG_VERSION"),
-        "description": "Stops the tool calls that would destroy files",
-        "license": env!("CARGO_PKG_LICENSE"),
-        "type": "module",
-        // Packing keeps a file executable only if it is listed here.
-        "publishConfig": {"executableFiles": [binary_name()]},
-        "dsh": {"bundle": {"patch": format!("./{PATCH}")}},
-    });
+    let mut package = self::manifest();
+    // Packing keeps a file executable only if it is listed here.
+    package["publishConfig"] = json!({"executableFiles": [binary_name()]});
+    package["dsh"] = json!({"bundle": {"patch": format!("./{PATCH}")}});
     let mut entries = Vec::from(Part::ALL.map(|part| part.entry(".", None)));
     entries.push(rows::dependency(std::iter::empty()));
 
@@ -48,4 +42,15 @@ pub fn bundle(folder: &Path, binary: &Path) -> anyhow::Result<()> {
         fs::rename(staged, copy)
     };
     write().with_context(|| format!("cannot write the bundle to {}", shown(folder)))
+}
+
+/// What the `package.json` beside the shim says, wherever that is.
+pub(super) fn manifest() -> Value {
+    json!({
+        "name": PACKAGE,
+        "version": env!("CARGO_PKG_VERSION"),
+        "description": "Stops the tool calls that would destroy files",
+        "license": env!("CARGO_PKG_LICENSE"),
+        "type": "module",
+    })
 }

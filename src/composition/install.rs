@@ -11,7 +11,7 @@ use super::rows::{self, Part};
 use super::source::Sources;
 use super::stack::Stack;
 use super::yaml::Fault;
-use super::{PATCH, modules};
+use super::{PATCH, bundle, modules};
 use crate::home::STATE_FOLDER;
 use crate::store::snapshots::{Content, Plan, Snapshots, profile_folders};
 use crate::store::trash::id::names_in;
@@ -56,6 +56,9 @@ pub fn install(home: &Home, scope: &Scope, binary: &Path, in_place: bool) -> any
     for (name, text) in plugin::FILES {
         plan.set(&plugin_file(name), Some(Content::Bytes(text.as_bytes().to_vec())), Some(READABLE))?;
     }
+    // DSH reads the nearest manifest above a plugin, and fails the turn if that one is a stranger's and incomplete.
+    let manifest = format!("{:#}\n", bundle::manifest());
+    plan.set(&plugin_file("package.json"), Some(Content::Bytes(manifest.into())), Some(READABLE))?;
     if !in_place {
         let sha256 = digest::of_file(binary).with_context(|| format!("cannot read {}", shown(binary)))?;
         plan.set(
