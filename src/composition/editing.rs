@@ -49,8 +49,10 @@ impl Editor {
             }
             None => (root.start + 1..root.start + 1, entry.to_string()),
             Some(last) if self.is_flow() => (last.span.end..last.span.end, format!("{FLOW_SEPARATOR}{entry}")),
-            Some(_) => {
-                let (block, end) = (block(self.indent()), self.patch.end);
+            Some(last) => {
+                // Our entries stay together, so that `[]` goes back where it stood.
+                let end = if self.label(last).is_some() { self.end_of(entries.len() - 1) } else { self.patch.end };
+                let block = block(self.indent());
                 let ends_its_line = self.text[..end].ends_with('\n');
                 (end..end, if ends_its_line { block + newline } else { format!("{newline}{block}") })
             }
@@ -100,14 +102,8 @@ impl Editor {
 
     fn without_block_entry(&self, index: usize) -> String {
         let entries = self.entries();
-        let dash = self.dash_line(&entries[index]);
-        let mut end = entries.get(index + 1).map_or(self.patch.end, |next| self.dash_line(next).start);
-        // Comments and blank lines after the entry are the user's.
-        while end > dash.end && matches!(self.text[self.line_before(end)].trim().chars().next(), None | Some('#')) {
-            end = self.line_before(end).start;
-        }
-        let label = Some(self.line_before(dash.start)).filter(|line| self.text[line.clone()].trim() == LABEL);
-        let start = label.unwrap_or(dash).start;
+        let start = self.label(&entries[index]).unwrap_or(self.dash_line(&entries[index])).start;
+        let end = self.end_of(index);
         let newline = self.newline();
         let ends_its_line = self.text[..end].ends_with('\n');
         match entries.len() {
@@ -115,6 +111,21 @@ impl Editor {
             _ if ends_its_line => self.spliced(start..end, ""),
             _ => self.spliced(self.text[..start].strip_suffix(newline).map_or(start, str::len)..end, ""),
         }
+    }
+
+    /// Where an entry of a block list ends. The comments and blank lines after it are the user's.
+    fn end_of(&self, index: usize) -> usize {
+        let dash = self.dash_line(&self.entries()[index]);
+        let mut end = self.entries().get(index + 1).map_or(self.patch.end, |next| self.dash_line(next).start);
+        while end > dash.end && matches!(self.text[self.line_before(end)].trim().chars().next(), None | Some('#')) {
+            end = self.line_before(end).start;
+        }
+        end
+    }
+
+    /// Our comment above an entry of a block list.
+    fn label(&self, entry: &Node) -> Option<Range<usize>> {
+        Some(self.line_before(self.dash_line(entry).start)).filter(|line| self.text[line.clone()].trim() == LABEL)
     }
 
     fn spliced(&self, range: Range<usize>, replacement: &str) -> String {
@@ -209,6 +220,7 @@ mod tests {
         "[\n  {\"id\": \"a\"},\n  {\"id\": \"b\"}\n]\n",
         "[\n  {id: a}, # first\n  {id: b}, # second\n]\n",
         "[{id: a} # only\n]\n",
+        "- id: a\n  inject: [\n  b,\n\"c\nd\"\n]\n",
     ];
 
     fn with_two_entries(text: Option<&str>) -> String {

@@ -1,11 +1,17 @@
 //! YAML as DSH's loader reads it (one document, the JSON schema plus `!!js`), with the place of every node.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput, Tag};
 
+/// DSH lets a line inside brackets or quotes stand further left than YAML allows. Such a line is read again with this
+/// many spaces before it, which mean nothing there.
+const PADDING: usize = 200;
+const MOST_PADDED_LINES: usize = 1000;
+const UNDER_INDENTED: [&str; 3] =
+    ["invalid indentation", "invalid indentation in flow construct", "invalid indentation in quoted scalar"];
 const DEEPEST: usize = 100;
 /// Aliases can make a short text stand for a huge tree.
 const MOST_NODES: usize = 1_000_000;
@@ -88,7 +94,7 @@ pub(super) struct Patch {
 
 impl Patch {
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        let patch = Reader::new(text).document()?;
+        let patch = read(text)?;
         let Some(entries) = patch.root.list() else {
             return Err(Fault::at(patch.root.line, "a patch must be a list; start each entry with `- `"));
         };
@@ -103,28 +109,44 @@ impl Patch {
     }
 }
 
+fn read(text: &str) -> Result<Patch, Fault> {
+    let mark = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+    let breaks = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+    let line_starts: Vec<usize> = [mark].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect();
+    if let Some(at) = text.find('\0') {
+        let line = line_starts.partition_point(|&start| start <= at);
+        return Err(Fault::at(line, "it holds a NUL byte; save the file as UTF-8"));
+    }
+    let mut input = text[mark..].to_owned();
+    let mut padded = BTreeSet::new();
+    loop {
+        let parser = Parser::new_from_str(&input);
+        let (line_starts, anchors) = (line_starts.as_slice(), HashMap::new());
+        let fault = match (Reader { text, parser, line_starts, padded: &padded, cursor: (0, 0, 0), anchors }).document() {
+            Err(fault) if UNDER_INDENTED.contains(&fault.cause.as_str()) && padded.len() < MOST_PADDED_LINES => fault,
+            outcome => return outcome,
+        };
+        // A quoted text is blamed where it starts.
+        let first = fault.line + usize::from(fault.cause.ends_with("quoted scalar"));
+        let line = (first..=line_starts.len()).find(|line| !padded.contains(line)).ok_or(fault)?;
+        input.insert_str(line_starts[line - 1] - mark + PADDING * padded.range(..line).count(), &" ".repeat(PADDING));
+        padded.insert(line);
+    }
+}
+
 struct Reader<'a> {
     text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
-    line_starts: Vec<usize>,
-    /// The last place turned into an offset, so that a very long line is scanned once.
+    line_starts: &'a [usize],
+    /// The lines that the parser sees with [`PADDING`].
+    padded: &'a BTreeSet<usize>,
+    /// The last line and column turned into an offset, so that a very long line is scanned once.
     cursor: (usize, usize, usize),
     anchors: HashMap<usize, Node>,
 }
 
 impl<'a> Reader<'a> {
-    fn new(text: &'a str) -> Self {
-        let content = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let breaks = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        let line_starts = [text.len() - content.len()].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect();
-        Self { text, parser: Parser::new_from_str(content), line_starts, cursor: (0, 0, 0), anchors: HashMap::new() }
-    }
-
     fn document(mut self) -> Result<Patch, Fault> {
-        if let Some(at) = self.text.find('\0') {
-            let line = self.line_starts.partition_point(|&start| start <= at);
-            return Err(Fault::at(line, "it holds a NUL byte; save the file as UTF-8"));
-        }
         self.next()?;
         if !matches!(self.next()?.0, Event::DocumentStart(_)) {
             return Err(Fault::at(1, "it is empty; a patch with no entries must say `[]`"));
@@ -160,6 +182,10 @@ impl<'a> Reader<'a> {
                 (named.value.clone(), named.size, span.end, 0)
             }
             Event::Scalar(text, style, anchor, tag) => {
+                let written = self.text.get(start..self.offset(span.end)).unwrap_or_default();
+                if let Some(control) = written.chars().find(|&character| is_forbidden(character, style)) {
+                    return Err(Fault::at(line, format!("it holds the control character {}", control.escape_unicode())));
+                }
                 (scalar(&text, style, tag.as_deref()).map_err(|cause| Fault::at(line, cause))?, 1, span.end, anchor)
             }
             Event::SequenceStart(anchor, tag) => {
@@ -204,15 +230,22 @@ impl<'a> Reader<'a> {
     }
 
     fn offset(&mut self, place: Marker) -> usize {
-        let line_start = self.line_starts.get(place.line().saturating_sub(1)).copied().unwrap_or(self.text.len());
-        let (line, column, offset) = self.cursor;
-        let (column, from) =
-            if line == place.line() && column <= place.col() { (column, offset) } else { (0, line_start) };
-        let offset =
-            self.text[from..].char_indices().nth(place.col() - column).map_or(self.text.len(), |(at, _)| from + at);
-        self.cursor = (place.line(), place.col(), offset);
+        let line = place.line();
+        let column = place.col().saturating_sub(if self.padded.contains(&line) { PADDING } else { 0 });
+        let (passed, from) = match self.cursor {
+            (same, passed, offset) if same == line && passed <= column => (passed, offset),
+            _ => (0, self.line_starts.get(line.saturating_sub(1)).copied().unwrap_or(self.text.len())),
+        };
+        let offset = self.text[from..].char_indices().nth(column - passed).map_or(self.text.len(), |(at, _)| from + at);
+        self.cursor = (line, column, offset);
         offset
     }
+}
+
+/// Whether DSH rejects the character as it stands in a scalar. Quotes admit whatever JSON does.
+fn is_forbidden(character: char, style: ScalarStyle) -> bool {
+    let quoted = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
+    character.is_control() && !"\t\n\r\u{85}".contains(character) && (character < ' ' || !quoted)
 }
 
 fn pairs(items: &[Node]) -> Result<Value, Fault> {

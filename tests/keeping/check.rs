@@ -45,7 +45,8 @@ fn it_fails_exactly_the_profiles_that_dsh_fails_on_or_drops_a_plugin_from() {
         let world = World::new();
         case.lay_out(&world);
         let report = dsh_accept::composition::check(&world.home()).to_string().replace('\\', "/");
-        let expected = case.finding.map_or("safety_check: PASS".into(), |first| format!("safety_check: FAIL\n[FAIL] {first}"));
+        let expected =
+            case.finding.map_or("safety_check: PASS".into(), |first| format!("safety_check: FAIL\n[FAIL] {first}"));
         if !report.starts_with(&expected) {
             wrong.push(format!("{name}: {report}"));
         }
@@ -77,9 +78,15 @@ fn report_on(patch: impl AsRef<[u8]>) -> String {
 
 #[test]
 fn garbled_text_fails_in_a_value_and_is_a_warning_in_a_comment() {
-    assert!(report_on("- id: a\n  config: {title: 锟斤拷锟斤拷鈥锘}\n").contains("[FAIL] cordis.patch.yml:2 — encoding"));
-    assert!(report_on(b"- id: a\n  config: {title: \xd5\xcb\xb1\xbe}\n").contains("[FAIL] cordis.patch.yml:2 — encoding"));
-    assert!(report_on("[]\n# cafÃ© Ã© Ã© Ã©\n").starts_with("safety_check: PASS\n[WARN] cordis.patch.yml:2 — encoding"));
+    assert!(
+        report_on("- id: a\n  config: {title: 锟斤拷锟斤拷鈥锘}\n").contains("[FAIL] cordis.patch.yml:2 — encoding")
+    );
+    assert!(
+        report_on(b"- id: a\n  config: {title: \xd5\xcb\xb1\xbe}\n").contains("[FAIL] cordis.patch.yml:2 — encoding")
+    );
+    assert!(
+        report_on("[]\n# cafÃ© Ã© Ã© Ã©\n").starts_with("safety_check: PASS\n[WARN] cordis.patch.yml:2 — encoding")
+    );
     assert_eq!(report_on("- {id: a, config: {title: 涓涓细流 café}}\n"), "safety_check: PASS");
 }
 

@@ -13,7 +13,9 @@ fn it_covers_every_profile_and_leaves_nothing_behind() {
 
     assert!(world.ok(&INSTALL).contains("dsh-guard trust DIR"));
     let patch = read(world.dsh.join("cordis.patch.yml"));
-    for expected in ["id: dsh-guard\n", "id: dsh-guard-proof", "mode: \"disabled\"", "id: agent-loop", dsh_accept::plugin::SERVICE] {
+    for expected in
+        ["id: dsh-guard\n", "id: dsh-guard-proof", "mode: \"disabled\"", "id: agent-loop", dsh_accept::plugin::SERVICE]
+    {
         assert!(patch.contains(expected), "{expected} is not in {patch}");
     }
     assert_eq!(world.ok(&["check"]), "safety_check: PASS\n");

@@ -110,7 +110,10 @@ fn only_what_git_ignores_is_marked_as_build_output() {
         let files: Vec<_> = names.iter().map(|name| write(world.work.join(name), "x")).collect();
         let id = save(&world, &files.iter().map(|file| (file.as_path(), Deleted)).collect::<Vec<_>>());
         let cards = contents(&world.state().join("trash-info"));
-        cards.keys().map(|name| name.display().to_string()).any(|name| name.starts_with(&id) && name.ends_with(",build.json"))
+        cards
+            .keys()
+            .map(|name| name.display().to_string())
+            .any(|name| name.starts_with(&id) && name.ends_with(",build.json"))
     };
     assert!(is_marked(&["out/app.js", "src/main.o"]));
     for names in [&["out/app.js", "src/main.c"][..], &["src/vendor.o"], &[".env"]] {

@@ -37,9 +37,17 @@ fn restore_mends_what_check_finds_and_keeps_what_it_displaces() {
 fn it_holds_the_boot_files_and_no_credentials() {
     let world = World::new();
     let held = [".agent-presets/p/preset.yml", "cordis.patch.yml", "profiles/web/plugins/a/b/package.json"];
-    let left_out = [".credentials.yaml", "settings.yaml", "profiles/web/plugins/a/node_modules/c/package.json", "profiles/web/cordis.yml"];
+    let left_out = [
+        ".credentials.yaml",
+        "settings.yaml",
+        "profiles/web/plugins/a/node_modules/c/package.json",
+        "profiles/web/cordis.yml",
+    ];
     held.iter().chain(&left_out).for_each(|name| drop(write(world.dsh.join(name), "x")));
-    let id = world.json(&["snapshot", "../my 标签!", "--exclude", "other,WEB/cordis.yml"])["id"].as_str().unwrap().to_owned();
+    let id = world.json(&["snapshot", "../my 标签!", "--exclude", "other,WEB/cordis.yml"])["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     assert!(id.contains("-_my_-"), "{id}");
 
     let folder = world.snapshots().folder().join(id);

@@ -114,7 +114,9 @@ fn the_trash_and_what_holds_it_are_refused() {
     let id = world.delete(write(world.work.join("gone"), "x"));
     let trash = world.trash();
     let root = world.work.ancestors().last().unwrap().to_owned();
-    for path in [root, world.user.clone(), world.dsh.clone(), world.state(), trash.folder().join(id), world.work.join("..")] {
+    for path in
+        [root, world.user.clone(), world.dsh.clone(), world.state(), trash.folder().join(id), world.work.join("..")]
+    {
         assert!(matches!(trash.locate(&path), Err(Error::Refused { .. })), "{}", path.display());
     }
 }

@@ -119,7 +119,8 @@ impl World {
         let source = fixture("state").join(name);
         let quoted = |path: &Path| serde_json::to_string(path).unwrap().trim_matches('"').to_owned();
         for file in WalkDir::new(&source).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
-            let text = read(file.path()).replace("{WORK}", &quoted(&self.work)).replace("{STATE}", &quoted(&self.state()));
+            let text =
+                read(file.path()).replace("{WORK}", &quoted(&self.work)).replace("{STATE}", &quoted(&self.state()));
             write(self.state().join(file.path().strip_prefix(&source).unwrap()), text);
         }
     }

@@ -50,11 +50,13 @@ impl Transfer {
         self.finish(trash)
     }
 
+    /// Unless every step was taken or taken back, the record stays, and the next start tries once more.
     fn finish(&mut self, trash: &Trash) -> io::Result<()> {
-        let outcome = match self.forward(trash) {
-            Ok(()) => self.sync().and_then(|()| self.retire(trash)),
-            Err(error) => self.backward(trash).and(Err(error)),
-        };
+        let outcome = self.forward(trash);
+        match &outcome {
+            Ok(()) => self.sync().and_then(|()| self.retire(trash))?,
+            Err(_) => self.backward(trash)?,
+        }
         pending::clear(&trash.work()).and(outcome)
     }
 

@@ -37,7 +37,10 @@ impl Stage {
             assert!(contents(&world.state().join(work)).len() <= 1, "{work} is not empty");
         }
         let entries = world.trash().list(99).unwrap().entries;
-        assert_eq!(entries.len(), contents(&world.trash().folder()).keys().filter(|path| path.iter().count() == 1).count());
+        assert_eq!(
+            entries.len(),
+            contents(&world.trash().folder()).keys().filter(|path| path.iter().count() == 1).count()
+        );
         let origin = |origin: String| origin.replace(files.to_str().unwrap(), "");
         let snapshots = world.snapshots().list().unwrap().into_iter().filter(|snapshot| snapshot.label != "install");
         let whole = |id: String| {
@@ -48,7 +51,10 @@ impl Stage {
             files: contents(files),
             boot: world.boot_files(),
             plugin: contents(&world.state().join("plugin")).into_iter().skip(1).collect(),
-            trash: entries.iter().map(|entry| (origin(entry.origin()), contents(&world.trash().folder().join(&entry.id)))).collect(),
+            trash: entries
+                .iter()
+                .map(|entry| (origin(entry.origin()), contents(&world.trash().folder().join(&entry.id))))
+                .collect(),
             snapshots: snapshots.map(|snapshot| whole(snapshot.id)).collect(),
         }
     }
@@ -76,7 +82,10 @@ fn survives_every_step(between: usize, set_up: impl Fn() -> Stage) {
                 state if state == after => done += 1,
                 state if others.contains(&state) => {}
                 state => {
-                    assert!(others.len() < between, "{fault} at {step:?} left\n{state:#?}\nnot\n{before:#?}\nor\n{after:#?}");
+                    assert!(
+                        others.len() < between,
+                        "{fault} at {step:?} left\n{state:#?}\nnot\n{before:#?}\nor\n{after:#?}"
+                    );
                     others.push(state);
                 }
             }

@@ -57,7 +57,10 @@ impl Play {
         let folder = self.folders[random.usize(..2)].clone();
         let name = format!("tree{}", random.u8(..3));
         let any_in = |folder: &Path, random: &mut Rng| {
-            let names = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().file_name().display().to_string());
+            let names = fs::read_dir(folder)
+                .into_iter()
+                .flatten()
+                .map(|entry| entry.unwrap().file_name().display().to_string());
             random.choice(names.collect::<Vec<_>>()).unwrap_or_default()
         };
         let choice = random.u8(..10);
@@ -83,7 +86,8 @@ impl Play {
     /// Looks only where a user would: in place, in the trash, and among the files that a restore displaced.
     fn assert_nothing_is_lost(&self) {
         assert_eq!(self.world.ok(&["check"]), "safety_check: PASS\n");
-        let places = [&self.folders[..], &[self.world.trash().folder(), self.world.state().join("restored-from")]].concat();
+        let places =
+            [&self.folders[..], &[self.world.trash().folder(), self.world.state().join("restored-from")]].concat();
         let found: Vec<_> = places.iter().flat_map(|place| contents(place)).chain(self.world.boot_files()).collect();
         for (path, _) in &found {
             assert!(!path.to_string_lossy().contains(".dsh-guard-"), "{} was left behind", path.display());
@@ -105,7 +109,13 @@ fn random_kills_lose_no_byte() {
         while kills < goal {
             let run = play.next(&mut random);
             let (call, often) = CALLS[random.usize(..CALLS.len())];
-            kills += usize::from(strace::disturb(&play.world, &run, &format!("?{call}"), random.usize(1..=often), "signal=KILL"));
+            kills += usize::from(strace::disturb(
+                &play.world,
+                &run,
+                &format!("?{call}"),
+                random.usize(1..=often),
+                "signal=KILL",
+            ));
             runs += 1;
             assert!(runs < 50 * wanted, "the kills are not landing");
         }

@@ -10,7 +10,8 @@ use super::Run;
 use crate::world::{GUARD, World, read, write};
 
 /// Every call that changes a file system, as a pattern, since the names differ between processors.
-const CHANGING: &str = "/^(open|rename|link|unlink|symlink|mkdir|rmdir|mknod|f?chmod|utimens|write|copy_file|sendfile|fsync|syncfs)";
+const CHANGING: &str =
+    "/^(open|rename|link|unlink|symlink|mkdir|rmdir|mknod|f?chmod|utimens|write|copy_file|sendfile|fsync|syncfs)";
 
 /// One system call that changed something.
 #[derive(Debug)]
@@ -28,7 +29,9 @@ pub fn steps(world: &World, run: &Run) -> Vec<Step> {
     let mut counts: HashMap<&str, usize> = HashMap::new();
     let mut steps = Vec::new();
     for line in trace.lines() {
-        let Some((call, rest)) = line.split_once(' ').and_then(|(_, line)| line.trim_start().split_once('(')) else { continue };
+        let Some((call, rest)) = line.split_once(' ').and_then(|(_, line)| line.trim_start().split_once('(')) else {
+            continue;
+        };
         let nth = *counts.entry(call).and_modify(|count| *count += 1).or_insert(1);
         let Some((arguments, result)) = rest.rsplit_once(" = ") else { continue };
         let paths = paths_in(arguments);
