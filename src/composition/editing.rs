@@ -93,7 +93,8 @@ impl Editor {
             return self.spliced(start - FLOW_SEPARATOR.len()..end, "");
         }
         let (before, after) = (&self.text[..start], &self.text[end..]);
-        match (after.trim_start().strip_prefix(','), before.trim_end().strip_suffix(',')) {
+        let next = after.strip_prefix(FLOW_SEPARATOR).or(after.trim_start().strip_prefix(','));
+        match (next, before.trim_end().strip_suffix(',')) {
             (Some(after), _) => [before, after].concat(),
             (None, Some(before)) => [before, after].concat(),
             (None, None) => [before, after].concat(),

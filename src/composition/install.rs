@@ -259,5 +259,5 @@ fn plugin_file(name: &str) -> PathBuf {
 }
 
 fn in_file(path: &Path) -> impl Fn(Fault) -> anyhow::Error {
-    move |Fault { line, cause }| anyhow!("{}:{line}: {cause}. Nothing was changed", shown(path))
+    move |Fault { line, cause, .. }| anyhow!("{}:{line}: {cause}. Nothing was changed", shown(path))
 }

@@ -4,6 +4,7 @@ mod bundle;
 mod check;
 mod editing;
 mod install;
+mod leniency;
 mod modules;
 mod report;
 mod rows;

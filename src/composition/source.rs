@@ -49,7 +49,7 @@ impl<'a> Sources<'a> {
             return known.clone();
         }
         let patch = self.text(file, Severity::Fail).and_then(|text| {
-            Patch::parse(&text).map_err(|Fault { line, cause }| self.fail(file, line, "yaml", cause)).ok()
+            Patch::parse(&text).map_err(|Fault { line, cause, .. }| self.fail(file, line, "yaml", cause)).ok()
         });
         if let Some(patch) = &patch {
             patch.root.walk(&mut |node| match &node.value {

@@ -1,31 +1,29 @@
 //! YAML as DSH's loader reads it (one document, the JSON schema plus `!!js`), with the place of every node.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput, Tag};
 
-/// DSH lets a line inside brackets or quotes stand further left than YAML allows. Such a line is read again with this
-/// many spaces before it, which mean nothing there.
-const PADDING: usize = 200;
-const MOST_PADDED_LINES: usize = 1000;
-const UNDER_INDENTED: [&str; 3] =
-    ["invalid indentation", "invalid indentation in flow construct", "invalid indentation in quoted scalar"];
+use super::leniency::Lines;
+
 const DEEPEST: usize = 100;
 /// Aliases can make a short text stand for a huge tree.
 const MOST_NODES: usize = 1_000_000;
 
 /// Why a text cannot be used, and on which line.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(super) struct Fault {
     pub line: usize,
+    /// In characters, where the parser knows it.
+    pub column: usize,
     pub cause: String,
 }
 
 impl Fault {
     pub fn at(line: usize, cause: impl Into<String>) -> Self {
-        Self { line, cause: cause.into() }
+        Self { line, column: 0, cause: cause.into() }
     }
 }
 
@@ -110,36 +108,24 @@ impl Patch {
 }
 
 fn read(text: &str) -> Result<Patch, Fault> {
-    let mark = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
-    let breaks = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-    let line_starts: Vec<usize> = [mark].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect();
+    let mut lines = Lines::of(text);
     if let Some(at) = text.find('\0') {
-        let line = line_starts.partition_point(|&start| start <= at);
-        return Err(Fault::at(line, "it holds a NUL byte; save the file as UTF-8"));
+        return Err(Fault::at(lines.number_at(at), "it holds a NUL byte; save the file as UTF-8"));
     }
-    let mut input = text[mark..].to_owned();
-    let mut padded = BTreeSet::new();
     loop {
+        let input = lines.input();
         let parser = Parser::new_from_str(&input);
-        let (line_starts, anchors) = (line_starts.as_slice(), HashMap::new());
-        let fault = match (Reader { text, parser, line_starts, padded: &padded, cursor: (0, 0, 0), anchors }).document() {
-            Err(fault) if UNDER_INDENTED.contains(&fault.cause.as_str()) && padded.len() < MOST_PADDED_LINES => fault,
-            outcome => return outcome,
-        };
-        // A quoted text is blamed where it starts.
-        let first = fault.line + usize::from(fault.cause.ends_with("quoted scalar"));
-        let line = (first..=line_starts.len()).find(|line| !padded.contains(line)).ok_or(fault)?;
-        input.insert_str(line_starts[line - 1] - mark + PADDING * padded.range(..line).count(), &" ".repeat(PADDING));
-        padded.insert(line);
+        match (Reader { text, parser, lines: &lines, cursor: (0, 0, 0), anchors: HashMap::new() }).document() {
+            Err(fault) if lines.excuse(&fault) => {}
+            outcome => return lines.confirm(outcome),
+        }
     }
 }
 
 struct Reader<'a> {
     text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
-    line_starts: &'a [usize],
-    /// The lines that the parser sees with [`PADDING`].
-    padded: &'a BTreeSet<usize>,
+    lines: &'a Lines<'a>,
     /// The last line and column turned into an offset, so that a very long line is scanned once.
     cursor: (usize, usize, usize),
     anchors: HashMap<usize, Node>,
@@ -163,9 +149,12 @@ impl<'a> Reader<'a> {
     }
 
     fn next(&mut self) -> Result<(Event<'a>, Span), Fault> {
-        let last_line = self.line_starts.len();
+        let last_line = self.lines.count();
         match self.parser.next_event() {
-            Some(event) => event.map_err(|error| Fault::at(error.marker().line().min(last_line), error.info())),
+            Some(event) => event.map_err(|error| Fault {
+                column: error.marker().col(),
+                ..Fault::at(error.marker().line().min(last_line), error.info())
+            }),
             None => Err(Fault::at(last_line, "it ends too early")),
         }
     }
@@ -184,7 +173,10 @@ impl<'a> Reader<'a> {
             Event::Scalar(text, style, anchor, tag) => {
                 let written = self.text.get(start..self.offset(span.end)).unwrap_or_default();
                 if let Some(control) = written.chars().find(|&character| is_forbidden(character, style)) {
-                    return Err(Fault::at(line, format!("it holds the control character {}", control.escape_unicode())));
+                    return Err(Fault::at(
+                        line,
+                        format!("it holds the control character {}", control.escape_unicode()),
+                    ));
                 }
                 (scalar(&text, style, tag.as_deref()).map_err(|cause| Fault::at(line, cause))?, 1, span.end, anchor)
             }
@@ -231,10 +223,10 @@ impl<'a> Reader<'a> {
 
     fn offset(&mut self, place: Marker) -> usize {
         let line = place.line();
-        let column = place.col().saturating_sub(if self.padded.contains(&line) { PADDING } else { 0 });
+        let column = place.col().saturating_sub(self.lines.padding(line));
         let (passed, from) = match self.cursor {
             (same, passed, offset) if same == line && passed <= column => (passed, offset),
-            _ => (0, self.line_starts.get(line.saturating_sub(1)).copied().unwrap_or(self.text.len())),
+            _ => (0, self.lines.start(line)),
         };
         let offset = self.text[from..].char_indices().nth(column - passed).map_or(self.text.len(), |(at, _)| from + at);
         self.cursor = (line, column, offset);
