@@ -259,6 +259,15 @@ mod tests {
     }
 
     #[test]
+    fn setting_a_value_keeps_the_comment_after_it() {
+        for written in ["old", "'it''s # old'", r#""C:\\ \"old\\""#] {
+            let mut editor = Editor::open(Some(format!("- 名: {written}  # mine\n"))).unwrap();
+            editor.set(editor.entries()[0].get("名").unwrap().span.clone(), "new").unwrap();
+            assert_eq!(editor.close().unwrap(), "- 名: \"new\"  # mine\n");
+        }
+    }
+
+    #[test]
     fn a_reformatted_json_patch_stays_json() {
         let value: Value = serde_json::from_str(&with_two_entries(Some(r#"[{"id": "a"}]"#))).unwrap();
         let left = without(serde_json::to_string_pretty(&value).unwrap(), [1, 1]).unwrap();

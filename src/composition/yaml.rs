@@ -167,18 +167,21 @@ impl<'a> Reader<'a> {
         let start = self.offset(span.start);
         let (value, size, end, anchor) = match event {
             Event::Alias(anchor) => {
+                let end = self.offset(span.end);
                 let named = self.anchors.get(&anchor).ok_or_else(|| Fault::at(line, "an alias refers to itself"))?;
-                (named.value.clone(), named.size, span.end, 0)
+                (named.value.clone(), named.size, end, 0)
             }
             Event::Scalar(text, style, anchor, tag) => {
-                let written = self.text.get(start..self.offset(span.end)).unwrap_or_default();
+                let written =
+                    up_to_closing_quote(self.text.get(start..self.offset(span.end)).unwrap_or_default(), style);
                 if let Some(control) = written.chars().find(|&character| is_forbidden(character, style)) {
                     return Err(Fault::at(
                         line,
                         format!("it holds the control character {}", control.escape_unicode()),
                     ));
                 }
-                (scalar(&text, style, tag.as_deref()).map_err(|cause| Fault::at(line, cause))?, 1, span.end, anchor)
+                let value = scalar(&text, style, tag.as_deref()).map_err(|cause| Fault::at(line, cause))?;
+                (value, 1, start + written.len(), anchor)
             }
             Event::SequenceStart(anchor, tag) => {
                 let (items, size, end) = self.children(tag.as_deref(), "seq", line, depth)?;
@@ -190,7 +193,7 @@ impl<'a> Reader<'a> {
             }
             _ => return Err(Fault::at(line, "a value is missing")),
         };
-        let node = Node { line, span: start..self.offset(end), value, size };
+        let node = Node { line, span: start..end, value, size };
         if anchor != 0 {
             self.anchors.insert(anchor, node.clone());
         }
@@ -203,14 +206,17 @@ impl<'a> Reader<'a> {
         kind: &str,
         line: usize,
         depth: usize,
-    ) -> Result<(Vec<Node>, usize, Marker), Fault> {
+    ) -> Result<(Vec<Node>, usize, usize), Fault> {
         if let Some(tag) = tag.filter(|tag| !(tag.is_yaml_core_schema() && tag.suffix == kind)) {
             return Err(Fault::at(line, unknown(tag)));
         }
         let (mut children, mut size) = (Vec::new(), 1);
         loop {
             let child = match self.next()? {
-                (Event::SequenceEnd | Event::MappingEnd, span) => return Ok((children, size, span.end)),
+                // The parser's own end for a bracket takes in the spaces and comment after it.
+                (Event::SequenceEnd | Event::MappingEnd, Span { start, .. }) => {
+                    return Ok((children, size, self.offset(start) + 1));
+                }
                 event => self.node(event, depth + 1)?,
             };
             size += child.size;
@@ -232,6 +238,24 @@ impl<'a> Reader<'a> {
         self.cursor = (line, column, offset);
         offset
     }
+}
+
+/// The parser's own end for a quoted text takes in the spaces and comment after it.
+fn up_to_closing_quote(written: &str, style: ScalarStyle) -> &str {
+    let (quote, escape) = match style {
+        ScalarStyle::SingleQuoted => (b'\'', &b"''"[..]),
+        ScalarStyle::DoubleQuoted => (b'"', &b"\\"[..]),
+        _ => return written,
+    };
+    let mut at = 1;
+    while let Some(rest @ [first, ..]) = written.as_bytes().get(at..) {
+        match rest.starts_with(escape) {
+            true => at += 2,
+            false if *first == quote => return &written[..=at],
+            false => at += 1,
+        }
+    }
+    written
 }
 
 /// Whether DSH rejects the character as it stands in a scalar. Quotes admit whatever JSON does.

@@ -66,6 +66,8 @@ impl Trash {
             steps.moves.push(Move { from: stored, to: places[0].clone() });
             Vec::new()
         };
+        let patience = if by == By::User { GLANCE } else { usize::MAX };
+        steps.displaced.bytes = steps.displaced.items.iter().map(|item| tree::measure(&item.original, patience)).sum();
         let displaced = Some(steps.displaced).filter(|entry| !entry.items.is_empty());
         displaced.iter().try_for_each(|entry| index.announce(entry, false))?;
         Transfer::new(steps.moves, spent).run(self)?;
@@ -74,7 +76,7 @@ impl Trash {
         displaced.iter().for_each(|entry| self.note_save(entry));
         self.store
             .note("restore", json!({"id": id, "dest": places[0].to_string_lossy(), "count": places.len(), "by": by}));
-        index.close(Vec::new(), if by == By::User { GLANCE } else { usize::MAX });
+        index.close(Vec::new(), patience);
         Ok(Undone { places, displaced })
     }
 }
