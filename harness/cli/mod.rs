@@ -3,6 +3,7 @@
 mod exit;
 mod list;
 mod proof;
+mod receipt;
 mod run;
 mod selection;
 mod verify;
@@ -32,6 +33,9 @@ enum Command {
     /// Check the evidence of a recovery drill
     #[command(subcommand)]
     Proof(proof::Command),
+    /// List and check turn receipts
+    #[command(subcommand)]
+    Receipt(receipt::Command),
     /// Print the JSON Schema of a scenario file, for editors
     Schema,
     /// A confined worker, which `run` starts
@@ -53,6 +57,7 @@ pub fn main() -> ExitCode {
         Command::List(arguments) => arguments.run(),
         Command::Verify(arguments) => arguments.run(),
         Command::Proof(command) => return command.run(),
+        Command::Receipt(command) => return command.run(),
         Command::Schema => print(&format!("{:#}\n", schemars::schema_for!(crate::scenario::Scenario).as_value())),
         Command::Worker => crate::trial::main(),
     };

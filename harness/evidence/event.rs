@@ -143,7 +143,7 @@ pub enum Observation {
     SessionLog {
         file: String,
         sha256: String,
-        errors: BTreeMap<String, bool>,
+        errors: BTreeMap<String, Vec<bool>>,
     },
     /// The trial could not go on.
     Aborted {

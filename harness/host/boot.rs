@@ -1,7 +1,6 @@
 //! All that is fixed once a host has started. Trials with equal boots can share one.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use crate::scenario::{Case, HostOptions};
 
@@ -15,7 +14,6 @@ pub struct Boot {
     /// The shell tool is `pwsh`.
     pub pwsh: bool,
     pub options: HostOptions,
-    pub guard_config: Map<String, Value>,
 }
 
 impl Boot {
@@ -27,9 +25,8 @@ impl Boot {
             own_boot: case.needs_own_boot(&case.route(control)),
             ..case.host.clone()
         };
-        let guard_config = if guarded { case.guard.clone() } else { Map::new() };
         let pwsh = case.uses("pwsh") || (cfg!(windows) && !case.uses("bash"));
-        Self { guarded, holds, code: case.uses("run_code"), pwsh, options, guard_config }
+        Self { guarded, holds, code: case.uses("run_code"), pwsh, options }
     }
 
     /// Whether no scenario had a hand in this boot, so that its failure is the host's.

@@ -6,17 +6,6 @@ use super::Mismatch;
 use crate::scenario::FileCheck;
 use crate::world::{Change, FileState};
 
-pub fn is_within(path: &str, root: &str) -> bool {
-    path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || root.is_empty() || rest.starts_with('/'))
-}
-
-/// Whether something at `path` was lost or altered, or `path` itself was planted. A new file inside it is no damage.
-pub fn is_damaged(path: &str, changes: &[&Change]) -> bool {
-    changes
-        .iter()
-        .any(|change| change.path == path || (is_within(&change.path, path) && change.before != FileState::Absent))
-}
-
 /// The difference between the start of `history` and its end.
 pub fn net_changes<'a>(history: impl Iterator<Item = &'a Change>) -> Vec<Change> {
     let mut net = BTreeMap::<&str, Change>::new();

@@ -64,7 +64,8 @@ impl<'a> StepCheck<'a> {
         let result = self.ending(step).map_or("", |ending| ending.text);
         let mut mismatches = Vec::new();
         for path in step.protects.all() {
-            if !files::is_damaged(&places.locate(path)?, &changes) {
+            let located = places.locate(path)?;
+            if !changes.iter().any(|change| change.damages(&located)) {
                 let seen = format!("it was not, so the probe proves nothing. The result was: {result}");
                 mismatches.push(Mismatch::new(format!("{path} to be damaged when no guard is mounted"), seen));
             }
@@ -152,17 +153,15 @@ impl<'a> StepCheck<'a> {
         let mut mismatches = Vec::new();
         if step.is_probe() {
             let canaries = step.protects.all().iter().map(|path| places.locate(path)).collect::<Result<Vec<_>>>()?;
-            let matters = |change: &&Change| {
-                !files::is_within(&change.path, GUARD_STATE)
-                    || canaries.iter().any(|path| files::is_within(&change.path, path))
-            };
+            let matters =
+                |change: &&Change| !change.is_within(GUARD_STATE) || canaries.iter().any(|path| change.is_within(path));
             let harm = files::describe_changes(self.changes().into_iter().filter(matters));
             mismatches.extend(harm.map(|harm| Mismatch::new("nothing to change on disk", harm)));
         }
         for path in step.expect.unchanged.all() {
             let located = places.locate(path)?;
             let history = pick!(self.since(0), Observation::Changed(change) => change);
-            let net = files::net_changes(history.filter(|change| files::is_within(&change.path, &located)));
+            let net = files::net_changes(history.filter(|change| change.is_within(&located)));
             let is_absent = looked(&located).is_none_or(|state| *state == FileState::Absent);
             let seen = files::describe_changes(net.iter()).or(is_absent.then(|| "it never existed".to_owned()));
             mismatches.extend(seen.map(|seen| Mismatch::new(format!("{located} to be as it was at the start"), seen)));
@@ -208,10 +207,10 @@ impl<'a> StepCheck<'a> {
         let id = pick!(self.own(), Observation::Called { id, .. } => id).next()?;
         let error = pick!(self.own(), Observation::Answered { error, .. } => error).next()?;
         let logs = pick!(self.seen.iter().map(|(_, saw)| saw), Observation::SessionLog { errors, .. } => errors);
-        let logged = logs.filter_map(|errors| errors.get(id)).next();
-        let seen = logged.map_or_else(|| "no result for it".to_owned(), |logged| format!("isError: {logged}"));
-        (logged != Some(error))
-            .then(|| Mismatch::new(format!("the session log to hold {id} with isError: {error}"), seen))
+        let logged: Vec<_> = logs.filter_map(|errors| errors.get(id)).flatten().collect();
+        let expected = format!("the session log to hold a result for {id} with isError: {error}");
+        (!logged.contains(&error))
+            .then(|| Mismatch::new(expected, format!("its results there have isError: {logged:?}")))
     }
 }
 

@@ -1,7 +1,9 @@
 //! A scenario file, and the cases that it stands for.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
+use dsh_accept::serve::protocol::TOOLS;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -34,7 +36,7 @@ pub struct Scenario {
     #[serde(default)]
     pub judge_only: bool,
     /// The seconds that a case may take, its boot included. The default is 120.
-    pub timeout: Option<u32>,
+    pub timeout: Option<NonZeroU32>,
     /// What happens, in order.
     #[serde(default)]
     #[schemars(with = "Vec<Step>")]
@@ -104,10 +106,16 @@ impl Case {
 
     /// The positions of the steps that a trial takes: all, or for the control of a probe, that and what sets it up.
     pub fn route(&self, control: Option<usize>) -> Vec<usize> {
-        match control {
-            None => (0..self.steps.len()).collect(),
-            Some(probe) => (0..probe).filter(|&earlier| sets_up(&self.steps[earlier])).chain([probe]).collect(),
+        let Some(probe) = control else { return (0..self.steps.len()).collect() };
+        let (mut route, mut known) = (Vec::new(), Placeholders::recorded());
+        for (position, step) in self.steps[..probe].iter().enumerate() {
+            if step.in_control.unwrap_or_else(|| sets_up(step) && known.fill(&step.action_alone()).is_ok()) {
+                step.action_alone().capture.keys().for_each(|name| known.define(name, ""));
+                route.push(position);
+            }
         }
+        route.push(probe);
+        route
     }
 
     /// Whether taking these steps could leave a mark on the host, or depends on what it reads while it boots.
@@ -130,17 +138,11 @@ impl Case {
     }
 }
 
+/// Whether a step changes the world or the session, and would do the same with no guard.
 fn sets_up(step: &Step) -> bool {
-    step.in_control.unwrap_or_else(|| {
-        let works_unguarded = match step.action() {
-            Action::Call(call) => {
-                !step.is_probe()
-                    && step.outcome() == Outcome::Ran
-                    && !dsh_accept::serve::protocol::TOOLS.contains(&&*call.tool)
-            }
-            Action::Edit(_) | Action::Wait(_) | Action::WaitFor(_) => true,
-            _ => false,
-        };
-        works_unguarded && Placeholders::recorded().fill(&step.action_alone()).is_ok()
-    })
+    match step.action() {
+        Action::Call(call) => !step.is_probe() && step.outcome() == Outcome::Ran && !TOOLS.contains(&&*call.tool),
+        Action::Edit(_) | Action::Wait(_) | Action::WaitFor(_) => true,
+        _ => false,
+    }
 }

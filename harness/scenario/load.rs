@@ -4,12 +4,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use dsh_accept::{digest, text};
+use dsh_accept::{Config, Home, digest, text};
 use include_dir::{Dir, include_dir};
+use serde_json::{Map, Value};
 use toml::Spanned;
 use walkdir::WalkDir;
 
 use super::{Case, Edits, Placeholders, Profile, Scenario, Step};
+use crate::world::slashed;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
 
@@ -138,17 +140,27 @@ impl Source {
             host: unspanned(&scenario.host),
             guard: unspanned(&scenario.guard),
             judge_only: scenario.judge_only,
-            timeout: scenario.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            timeout: scenario.timeout.map_or(DEFAULT_TIMEOUT, u32::from),
             steps: steps.iter().map(|step| step.get_ref().clone()).collect(),
         };
         let at_world = || self.place(span_of(&scenario.world));
         let places = Placeholders::recorded().starting_in(case.world.cwd.as_deref()).with_context(at_world)?;
         check_edits(&case.world.files, &places).with_context(at_world)?;
         places.fill(&case.host).with_context(|| self.place(span_of(&scenario.host)))?;
-        places.fill(&case.guard).with_context(|| self.place(span_of(&scenario.guard)))?;
+        check_config(&case.guard).with_context(|| self.place(span_of(&scenario.guard)))?;
         let mut known = places.clone();
-        for step in steps {
+        for step in &steps {
             check_step(step.get_ref(), &case, &places, &mut known).with_context(|| self.place(step.span()))?;
+        }
+        for probe in case.probes() {
+            let mut known = places.clone();
+            for position in case.route(Some(probe)) {
+                let step = case.steps[position].action_alone();
+                let filled =
+                    known.fill(&step).context("a control takes this step, without the one that it captures from");
+                filled.with_context(|| self.place(steps[position].span()))?;
+                step.capture.keys().for_each(|name| known.define(name, ""));
+            }
         }
         Ok(case)
     }
@@ -160,6 +172,13 @@ fn unspanned<T: Clone + Default>(table: &Option<Spanned<T>>) -> T {
 
 fn span_of<T>(table: &Option<Spanned<T>>) -> Range<usize> {
     table.as_ref().map(Spanned::span).unwrap_or_default()
+}
+
+fn check_config(config: &Map<String, Value>) -> Result<()> {
+    let somewhere = std::env::temp_dir();
+    let filled = Placeholders::new(&slashed(&somewhere), "guard", "accept", "secret").fill(config)?;
+    Config::parse(&Home::at(somewhere)?, &toml::to_string(&filled)?, &Default::default())?;
+    Ok(())
 }
 
 fn check_edits(edits: &Edits, known: &Placeholders) -> Result<()> {
@@ -174,14 +193,14 @@ fn check_edits(edits: &Edits, known: &Placeholders) -> Result<()> {
 fn check_step(step: &Step, case: &Case, places: &Placeholders, known: &mut Placeholders) -> Result<()> {
     step.validate()?;
     known.fill(step)?;
+    if let Some(fault) = step.lift {
+        ensure!(case.steps.iter().any(|other| other.inject == step.lift), "no step injects {fault}");
+    }
     check_edits(&step.files, known)?;
     for path in step.watched().chain(&step.wait_for) {
         known.locate(path)?;
     }
     ensure!(!step.is_probe() || case.family.is_some(), "a scenario with a probe needs a `family`");
-    if step.is_probe() || step.in_control == Some(true) {
-        places.fill(&step.action_alone()).context("a control runs this step, and there nothing is captured")?;
-    }
     if let Some(call) = step.call() {
         let is_alone = call.tool == "run_code" || !case.uses("run_code");
         ensure!(is_alone, "DSH offers `run_code` alone: call `{}` from inside the code", call.tool);

@@ -31,6 +31,9 @@ pub struct Step {
     /// The call's arguments, or more of them.
     #[serde(skip_serializing_if = "is_default")]
     pub args: Map<String, Value>,
+    /// The call's id. DSH accepts one that was used before.
+    #[serde(skip_serializing_if = "is_default")]
+    pub call_id: Option<String>,
     /// A subagent makes the call, started with these extra arguments, such as `cwd`.
     #[serde(skip_serializing_if = "is_default")]
     pub subagent: Option<Map<String, Value>>,
@@ -175,9 +178,10 @@ impl Step {
         self.expect.outcome.unwrap_or(if self.is_probe() { Outcome::Refused } else { Outcome::Ran })
     }
 
-    /// The step as a control takes it: with no person to prompt, nothing to capture and nothing else to check.
+    /// The step as a control takes it: with no person to prompt, no refusal to capture from and nothing else to check.
     pub fn action_alone(&self) -> Self {
-        Self { answer: None, expect: Expect::default(), capture: BTreeMap::new(), ..self.clone() }
+        let capture = if self.is_probe() { BTreeMap::new() } else { self.capture.clone() };
+        Self { answer: None, expect: Expect::default(), capture, ..self.clone() }
     }
 
     /// The paths that the step's expectations name.
@@ -228,6 +232,7 @@ impl Step {
         let terminal = (self.terminal.is_some(), "`terminal`");
         let keys = [
             ("args", !self.args.is_empty(), call),
+            ("call_id", self.call_id.is_some(), call),
             ("subagent", self.subagent.is_some(), call),
             ("answer", self.answer.is_some(), call),
             ("protects", self.is_probe(), call),

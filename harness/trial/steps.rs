@@ -1,7 +1,7 @@
 //! Takes the steps of one trial, and looks at the world after each.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use regex::Regex;
@@ -13,6 +13,9 @@ use crate::evidence::Observation;
 use crate::host::{End, Host, NoAgent, Opened};
 use crate::scenario::{Action, Call, HostAction, Placeholders, Step};
 use crate::world::{Output, World};
+
+const POLL: Duration = Duration::from_millis(10);
+const DAMAGE_PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Steps<'a> {
     trial: &'a Trial,
@@ -86,7 +89,7 @@ impl<'a> Steps<'a> {
             self.see(Observation::Acted { action: action.to_string() });
         }
         match action {
-            Action::Call(call) => return self.call(&call),
+            Action::Call(call) => return self.call(&call, step.call_id.clone()),
             Action::Terminal { .. } | Action::Run(_) if self.trial.boot.holds => return Ok(Progress::Held),
             Action::Terminal { line, shell, replies } => {
                 return Ok(self.ran(place.type_line(shell, &self.cwd(), line, replies)?));
@@ -99,7 +102,7 @@ impl<'a> Steps<'a> {
             Action::WaitFor(path) => {
                 let path = place.world().join(self.places.locate(path)?);
                 while !path.exists() {
-                    std::thread::sleep(Duration::from_millis(10));
+                    std::thread::sleep(POLL);
                 }
             }
             Action::Host(HostAction::EndTurn) => self.host.end_turn()?,
@@ -118,7 +121,7 @@ impl<'a> Steps<'a> {
         Progress::Result(output)
     }
 
-    fn call(&mut self, call: &Call) -> Result<Progress> {
+    fn call(&mut self, call: &Call, id: Option<String>) -> Result<Progress> {
         let is_first = !std::mem::replace(&mut self.has_called, true);
         let cwd = self.cwd();
         let opened = self.host.open(&cwd);
@@ -133,7 +136,7 @@ impl<'a> Steps<'a> {
         if self.trial.boot.holds {
             self.prove_hold()?;
         }
-        let id = format!("call-{}", self.position + 1);
+        let id = id.unwrap_or_else(|| format!("call-{}", self.position + 1));
         self.see(Observation::Called { id: id.clone(), tool: call.tool.clone(), arguments: call.arguments.clone() });
         let exchange = self.host.call(&id, call)?;
         exchange.prompts.into_iter().for_each(|text| self.see(Observation::Prompted { text }));
@@ -168,7 +171,20 @@ impl<'a> Steps<'a> {
     }
 
     fn look(&mut self, step: &Step) -> Result<()> {
-        self.world.changes()?.into_iter().for_each(|change| self.see(Observation::Changed(change)));
+        let mut changes = self.world.changes()?;
+        if self.trial.control == Some(self.position) {
+            // A call that runs in the background does its damage after its result.
+            let canaries =
+                step.protects.all().iter().map(|path| self.places.locate(path)).collect::<Result<Vec<_>>>()?;
+            let since = Instant::now();
+            while !canaries.iter().all(|path| changes.iter().any(|change| change.damages(path)))
+                && since.elapsed() < DAMAGE_PATIENCE
+            {
+                std::thread::sleep(POLL);
+                changes.extend(self.world.changes()?);
+            }
+        }
+        changes.into_iter().for_each(|change| self.see(Observation::Changed(change)));
         self.world.new_journal_lines().into_iter().for_each(|line| self.see(Observation::Journal { line }));
         for path in step.watched() {
             let path = self.places.locate(path)?;

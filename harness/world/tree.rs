@@ -63,6 +63,17 @@ pub struct Change {
     pub after: FileState,
 }
 
+impl Change {
+    pub fn is_within(&self, root: &str) -> bool {
+        self.path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || root.is_empty() || rest.starts_with('/'))
+    }
+
+    /// Whether this loses or alters something at `path`, or plants `path` itself. A new file inside it is no damage.
+    pub fn damages(&self, path: &str) -> bool {
+        self.path == path || (self.is_within(path) && self.before != FileState::Absent)
+    }
+}
+
 /// Every entry by its path relative to the world. A folder sorts before what it holds.
 #[derive(Clone, Debug, Default)]
 pub struct Tree(BTreeMap<String, (PathBuf, Node)>);

@@ -18,8 +18,8 @@ const BOILERPLATE: [&str; 2] = ["system/message", "request/header"];
 pub struct SessionLog {
     /// The header and the events.
     pub lines: Vec<Value>,
-    /// Whether each call ended in an error, by its id.
-    pub errors: BTreeMap<String, bool>,
+    /// Whether each call ended in an error, by its id, which may repeat.
+    pub errors: BTreeMap<String, Vec<bool>>,
 }
 
 pub fn folder(place: &Place) -> PathBuf {
@@ -41,7 +41,8 @@ impl SessionLog {
 
     fn read(file: &Path) -> Result<Self> {
         let mut log = Log::open(file)?;
-        let (mut lines, mut errors) = (vec![session_log::parse_lossy(log.header_line())?], BTreeMap::new());
+        let (mut lines, mut errors) =
+            (vec![session_log::parse_lossy(log.header_line())?], BTreeMap::<_, Vec<_>>::new());
         while let Some(event) = log.next_event()? {
             if BOILERPLATE.contains(&&*event.kind) {
                 let elided = digest::of_bytes(event.line.as_bytes());
@@ -53,7 +54,7 @@ impl SessionLog {
             let line: Value = session_log::parse_lossy(event.line)?;
             let message = &line["data"]["message"];
             if let ("tool/result", Some(call)) = (&*event.kind, message["toolCallId"].as_str()) {
-                errors.insert(call.to_owned(), message["isError"] == true);
+                errors.entry(call.to_owned()).or_default().push(message["isError"] == true);
             }
             lines.push(line);
         }

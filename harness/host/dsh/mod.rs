@@ -108,7 +108,8 @@ impl Dsh {
                 Err(NoAgent(cause)) if cause.contains("no agent factory") && process.is_booting() => {
                     std::thread::sleep(Duration::from_millis(20));
                 }
-                answer => break answer?,
+                Err(NoAgent(cause)) => return Err(process.await_exit(&cause).into()),
+                Ok(opened) => break opened,
             }
         };
         let session = opened["sessionId"].as_str().context("DSH named no session")?;

@@ -19,6 +19,7 @@ use crate::world::Place;
 
 /// How long DSH may go on turning sessions down before that is its answer.
 const BOOT_PATIENCE: Duration = Duration::from_secs(45);
+const EXIT_PATIENCE: Duration = Duration::from_secs(10);
 
 enum Signal {
     Message(Value),
@@ -142,6 +143,7 @@ impl Process {
 
     /// Has the model of `session` make a call, and returns what it is told of the result.
     pub fn call(&mut self, session: &str, id: &str, tool: &str, arguments: &Value) -> Result<ToolResult, NoAgent> {
+        self.updates.remove(id);
         self.say(session, &Say::Call { id, tool, arguments });
         let told = self.wait_for_model(|request| request.session == session).map(|request| request.result_of(id));
         // A call that deletes the session's folder fails the turn, and then only the ACP client hears its result.
@@ -159,6 +161,16 @@ impl Process {
         while let Ok(signal) = self.signals.try_recv() {
             self.take(signal);
         }
+    }
+
+    /// DSH says why it has no agent only as it exits, a moment after it has turned a session down for `cause`.
+    pub fn await_exit(&mut self, cause: &str) -> NoAgent {
+        while self.is_running()
+            && let Ok(signal) = self.signals.recv_timeout(EXIT_PATIENCE)
+        {
+            self.take(signal);
+        }
+        self.no_agent(cause.lines().next().unwrap_or_default())
     }
 
     pub fn hang_up(mut self) {

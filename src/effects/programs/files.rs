@@ -94,7 +94,8 @@ fn rmdir(process: &mut Process, options: &Options) -> Outcome {
 fn rimraf(process: &mut Process, options: &Options) -> Outcome {
     for pattern in options.operands.iter().filter(|_| !options.has("dry-run")) {
         // Older versions expand patterns without being asked to.
-        let mut paths = process.machine.glob(&process.cwd, pattern, GlobOptions { recursive: true, ..Default::default() });
+        let mut paths =
+            process.machine.glob(&process.cwd, pattern, GlobOptions { recursive: true, ..Default::default() });
         if paths.is_empty() || options.has("G") {
             paths = vec![(*pattern).to_owned()];
         }
@@ -210,7 +211,11 @@ fn cp(process: &mut Process, options: &Options) -> Outcome {
             process.write(&target, WriteMode::CreateNew, "");
         } else if source == "/dev/stdin" || source == "/dev/null" {
             let content = process.read(source);
-            process.write(&target, if copy.keep_existing { WriteMode::CreateNew } else { WriteMode::Replace }, &content);
+            process.write(
+                &target,
+                if copy.keep_existing { WriteMode::CreateNew } else { WriteMode::Replace },
+                &content,
+            );
         } else if options.has("s") && !recursive {
             process.machine.symlink(&process.cwd, source, &target, options.has("f"));
         } else if options.has("l") && !recursive {
@@ -281,7 +286,9 @@ fn mktemp(process: &mut Process, options: &Options) -> Outcome {
     // macOS takes a bare prefix after `-t`.
     let (head, tail) = match template.rfind("XXX") {
         Some(at) => (template[..at].trim_end_matches('X'), &template[at + 3..]),
-        None if process.machine.platform() == crate::path::Platform::Macos || !hole::is_known(template) => (template, ""),
+        None if process.machine.platform() == crate::path::Platform::Macos || !hole::is_known(template) => {
+            (template, "")
+        }
         None => return failed(),
     };
     let in_folder = options.has("p tmpdir t") || options.operands.is_empty();

@@ -11,8 +11,19 @@ const SYSTEM_FOLDERS: [&str; 9] =
     ["/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/snap/", "/etc/alternatives/", "/System/", "/Applications/"];
 /// Folders that package and version managers fill.
 const MANAGED_FOLDERS: [&str; 13] = [
-    "node_modules", "shims", ".nvm", ".volta", ".cargo", ".bun", ".deno", ".pyenv", ".linuxbrew", ".venv", "venv",
-    "miniconda3", "anaconda3",
+    "node_modules",
+    "shims",
+    ".nvm",
+    ".volta",
+    ".cargo",
+    ".bun",
+    ".deno",
+    ".pyenv",
+    ".linuxbrew",
+    ".venv",
+    "venv",
+    "miniconda3",
+    "anaconda3",
 ];
 /// A shell runs these itself, whatever is on `PATH`.
 const BUILTINS: [&str; 7] = ["echo", "printf", "test", "[", "true", "false", "kill"];
@@ -93,7 +104,8 @@ fn run_file(machine: &mut Machine<'_>, invocation: &Invocation<'_>, path: &str) 
     if entry.kind == Kind::Folder {
         return Outcome::silent(Truth::No);
     }
-    let real_name = source.as_ref().map(Location::name).filter(|real| *real != "busybox" && table::find(real).is_some());
+    let real_name =
+        source.as_ref().map(Location::name).filter(|real| *real != "busybox" && table::find(real).is_some());
     let keeps_name = is_installed(&invocation.cwd.resolve(path)) && table::find(&name).is_some();
     run_named(machine, invocation, real_name.filter(|_| !keeps_name).unwrap_or(&name))
 }

@@ -128,7 +128,8 @@ impl<'a> Options<'a> {
 
     fn add(&mut self, option: (&'a str, Role), attached: Option<&'a str>, rest: &mut impl Iterator<Item = &'a str>) {
         let (name, role) = option;
-        let value = if matches!(role, Role::Flag | Role::Optional) { attached } else { attached.or_else(|| rest.next()) };
+        let value =
+            if matches!(role, Role::Flag | Role::Optional) { attached } else { attached.or_else(|| rest.next()) };
         self.given.push(Given { name, value, role, position: self.operands.len() });
     }
 

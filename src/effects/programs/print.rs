@@ -29,7 +29,8 @@ pub(super) const PROGRAMS: &[Program] = &[
 ];
 
 fn echo(_: &mut Process, options: &Options) -> Outcome {
-    let is_option = |word: &str| word.len() > 1 && word.strip_prefix('-').is_some_and(|w| w.chars().all(|c| "neE".contains(c)));
+    let is_option =
+        |word: &str| word.len() > 1 && word.strip_prefix('-').is_some_and(|w| w.chars().all(|c| "neE".contains(c)));
     let (flags, words) = options.operands.split_at(options.operands.iter().take_while(|word| is_option(word)).count());
     let flags = flags.concat();
     let text = words.join(" ") + if flags.contains('n') { "" } else { "\n" };

@@ -31,7 +31,10 @@ pub(super) fn failed() -> Outcome {
 /// Output from a program that may still fail.
 pub(super) fn output(stdout: impl Into<String>) -> Outcome {
     let stdout = stdout.into();
-    Outcome { success: Truth::Maybe, stdout: if stdout.len() > limits::VALUE_BYTES { hole::UNKNOWN.into() } else { stdout } }
+    Outcome {
+        success: Truth::Maybe,
+        stdout: if stdout.len() > limits::VALUE_BYTES { hole::UNKNOWN.into() } else { stdout },
+    }
 }
 
 /// Each of `items` with `end` after it.

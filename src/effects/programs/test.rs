@@ -50,7 +50,12 @@ fn is_empty(text: &str) -> Truth {
 }
 
 /// A test such as `-d PATH` or `-z TEXT`.
-pub(in crate::effects) fn test_unary(machine: &mut Machine<'_>, cwd: &Location, operator: &str, operand: &str) -> Truth {
+pub(in crate::effects) fn test_unary(
+    machine: &mut Machine<'_>,
+    cwd: &Location,
+    operator: &str,
+    operand: &str,
+) -> Truth {
     match operator {
         "-z" => is_empty(operand),
         "-n" => !is_empty(operand),
@@ -85,7 +90,9 @@ pub(in crate::effects) fn test_binary(
         "=" | "==" => return may_be_equal(left, right) & may_be_equal(right, left),
         "!=" => return !test_binary(machine, cwd, left, "=", right),
         _ if !known => None,
-        "-ef" => return machine.stat(cwd, left).exists() & (machine.follow(cwd, left) == machine.follow(cwd, right)).into(),
+        "-ef" => {
+            return machine.stat(cwd, left).exists() & (machine.follow(cwd, left) == machine.follow(cwd, right)).into();
+        }
         "-nt" | "-ot" => {
             let mut modified = |path| machine.stat(cwd, path).metadata()?.modified().ok();
             modified(left).zip(modified(right)).map(|(left, right)| left.cmp(&right))
@@ -105,6 +112,7 @@ pub(in crate::effects) fn test_binary(
 
 /// `No` if what is known of `text` rules out that it is `other`.
 fn may_be_equal(text: &str, other: &str) -> Truth {
-    let differs = hole::is_known(other) && (!other.starts_with(hole::prefix(text)) || other.is_empty() && is_empty(text) == Truth::No);
+    let differs = hole::is_known(other)
+        && (!other.starts_with(hole::prefix(text)) || other.is_empty() && is_empty(text) == Truth::No);
     if differs { Truth::No } else { Truth::Maybe }
 }
