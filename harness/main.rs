@@ -9,6 +9,7 @@ mod evidence;
 mod host;
 mod judge;
 mod model;
+mod replay;
 mod report;
 mod run;
 mod scenario;

@@ -4,6 +4,7 @@ mod exit;
 mod list;
 mod proof;
 mod receipt;
+mod replay;
 mod run;
 mod selection;
 mod verify;
@@ -36,6 +37,8 @@ enum Command {
     /// List and check turn receipts
     #[command(subcommand)]
     Receipt(receipt::Command),
+    /// Show what the guard would have done to the calls in DSH's session logs
+    Replay(replay::Command),
     /// Print the JSON Schema of a scenario file, for editors
     Schema,
     /// A confined worker, which `run` starts
@@ -58,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Verify(arguments) => arguments.run(),
         Command::Proof(command) => return command.run(),
         Command::Receipt(command) => return command.run(),
+        Command::Replay(command) => return command.run(),
         Command::Schema => print(&format!("{:#}\n", schemars::schema_for!(crate::scenario::Scenario).as_value())),
         Command::Worker => crate::trial::main(),
     };

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use dsh_accept::config::ConfigError;
 use dsh_accept::{Config, Home, digest, text};
 use include_dir::{Dir, include_dir};
 use serde_json::{Map, Value};
@@ -177,8 +178,11 @@ fn span_of<T>(table: &Option<Spanned<T>>) -> Range<usize> {
 fn check_config(config: &Map<String, Value>) -> Result<()> {
     let somewhere = std::env::temp_dir();
     let filled = Placeholders::new(&slashed(&somewhere), "guard", "accept", "secret").fill(config)?;
-    Config::parse(&Home::at(somewhere)?, &toml::to_string(&filled)?, &Default::default())?;
-    Ok(())
+    match Config::parse(&Home::at(somewhere)?, &toml::to_string(&filled)?, &Default::default()) {
+        // The file and line would be those of a config that does not exist.
+        Err(ConfigError::Parse { cause, .. }) => bail!("`guard`: {cause}"),
+        parsed => Ok(parsed.map(drop)?),
+    }
 }
 
 fn check_edits(edits: &Edits, known: &Placeholders) -> Result<()> {
