@@ -112,10 +112,10 @@ fn issued(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
     if spelling.eq_ignore_ascii_case("-----BEGIN") {
         return private_key(text, word.start);
     }
-    if spelling.eq_ignore_ascii_case("bearer") {
+    if spelling.eq_ignore_ascii_case("bearer") && text[word.end..].starts_with([' ', '\t']) {
         let start = after_spaces(text, word.end);
         let token = run(text, start, |byte| is_word_byte(byte) || b".~+/=".contains(&byte));
-        return (start > word.end && token.len() >= 8).then_some(token);
+        return (token.len() >= 8).then_some(token);
     }
     if spelling.len() < 15 {
         return None;
@@ -176,10 +176,11 @@ fn url_password(text: &str, scheme_end: usize) -> Option<Range<usize>> {
 
 /// The second half of curl's `-u name:password`, but not of docker's `-u 1000:1000`.
 fn user_password(text: &str, flag_end: usize) -> Option<Range<usize>> {
-    let pair = value_at(text, run(text, flag_end, |byte| byte == b' ' || byte == b'=').end);
-    let (name, password) = text[pair.clone()].split_once(':')?;
-    let is_password = name.len() > 1 && !password.starts_with('/') && password.parse::<u16>().is_err();
-    is_password.then(|| pair.end - password.len()..pair.end)
+    let start = run(text, flag_end, |byte| byte == b' ' || byte == b'=').end;
+    let name = run(text, start + quote_at(text, start).len(), |byte| is_word_byte(byte) || b".@+".contains(&byte));
+    let rest = text[name.end..].strip_prefix(':').filter(|rest| name.len() > 1 && !rest.starts_with(['/', '$']))?;
+    let password = text.len() - rest.len()..value_at(text, start).end;
+    text[password.clone()].parse::<u16>().is_err().then_some(password)
 }
 
 /// The value in `NAME=value`, `name: value`, `"name": "value"` or `--name value`.
@@ -222,7 +223,10 @@ fn value_at(text: &str, start: usize) -> Range<usize> {
             return inside..inside + length;
         }
     }
-    run(text, inside, |byte| !byte.is_ascii_whitespace() && !b"\"'\\;&|,<>(){}".contains(&byte))
+    if rest.starts_with('$') {
+        return inside..inside;
+    }
+    run(text, inside, |byte| !byte.is_ascii_whitespace() && !b"\"'`\\;&|,<>(){}".contains(&byte))
 }
 
 fn names_a_secret(name: &str) -> bool {
@@ -280,6 +284,14 @@ mod tests {
         for (plain, masked) in CASES.iter().copied().map(plain_and_masked) {
             let line = |command| json!({"command": command, "next": "x"}).to_string();
             assert_eq!(mask(&line(plain)), line(masked));
+        }
+    }
+
+    /// A scan that started again at each repeat would never finish.
+    #[test]
+    fn a_megabyte_of_near_misses_is_left_alone() {
+        for piece in ["TOKEN=$", "TOKEN=`", "-u=", "-u=ab:/", "-u=ab:$", "bearer/", "a://", "-----BEGIN "] {
+            assert!(matches!(mask(&piece.repeat((1 << 20) / piece.len())), Cow::Borrowed(_)), "{piece}");
         }
     }
 

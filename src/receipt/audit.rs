@@ -1,6 +1,6 @@
 //! Checking stored receipts against the session logs that they speak of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +15,8 @@ use super::transcript::{Transcript, Turn};
 use super::validator::Run;
 use crate::canonical::{Exact, compact};
 use crate::session_log::Log;
+
+const MAX_SOURCES: u64 = 1 << 22;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -141,8 +143,6 @@ fn as_in_memory(line: &str) -> serde_json::Result<Exact> {
     Ok(event)
 }
 
-const MAX_SOURCES: u64 = 1 << 22;
-
 fn problem_with(
     filed: &Filed,
     shelf: &Shelf,
@@ -175,23 +175,33 @@ fn problem_with(
         expected["requestId"] = json!(request.id);
     }
     let was_answered = receipt.subject.preflight_reason.is_none() && receipt.details.contains_key("checks");
+    let is_remade = was_answered && is_bundled;
     if !was_answered {
+        if [Outcome::Pass, Outcome::Fail, Outcome::Indeterminate]
+            .iter()
+            .any(|outcome| outcome.reason() == receipt.reason)
+        {
+            return Some("it gives a validator's outcome without the validator's checks".to_owned());
+        }
         expected["outcome"] = json!(Outcome::Indeterminate);
-    } else if is_bundled {
+    } else if is_remade {
         let remade = Receipt::of_run(&request, &Run::printing(bundled::answer(&request, transcript, turn)));
         let Receipt { created_at, source, require_certificate, .. } = receipt.clone();
         expected = json!(Receipt { created_at, source, require_certificate, ..remade });
     } else {
-        expected["reason"] = format!("validator_{}", receipt.outcome).into();
+        expected["reason"] = receipt.outcome.reason().into();
     }
 
     let stored = json!(receipt);
-    let members = expected.as_object().into_iter().flatten();
-    let differing: Vec<_> =
-        members.filter(|(key, value)| compact(value) != compact(&stored[key])).map(|(key, _)| key.as_str()).collect();
+    let keys: BTreeSet<_> = keys_of(&expected).chain(keys_of(&stored).filter(|_| is_remade)).collect();
+    let differing: Vec<_> = keys.into_iter().filter(|key| compact(&expected[key]) != compact(&stored[key])).collect();
     if !differing.is_empty() {
         return Some(format!("the log does not bear out {}", differing.join(", ")));
     }
     (*file != shelf.receipt_path(&receipt.idempotency_key))
         .then(|| "the file is not named after the receipt's key".to_owned())
+}
+
+fn keys_of(object: &Value) -> impl Iterator<Item = &str> {
+    object.as_object().into_iter().flatten().map(|(key, _)| key.as_str())
 }

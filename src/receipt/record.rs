@@ -21,6 +21,13 @@ pub enum Outcome {
     Indeterminate,
 }
 
+impl Outcome {
+    /// A receipt's reason when this is the validator's own answer.
+    pub(super) fn reason(self) -> String {
+        format!("validator_{self}")
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(formatter)
@@ -77,7 +84,7 @@ impl Receipt {
                 Self::indeterminate(request, "artifact_evidence_incomplete")
             }
             Ok(Response { outcome, checks, certificate, diagnostics_digest }) => {
-                Self::new(request, outcome, &format!("validator_{outcome}"))
+                Self::new(request, outcome, &outcome.reason())
                     .with("checks", checks)
                     .with("certificate", certificate)
                     .with("diagnosticsDigest", diagnostics_digest)

@@ -79,6 +79,8 @@ fn a_changed_receipt_is_noticed() {
         (r#""eventCount":4"#, r#""eventCount":5"#),
         (r#""packageVersion":null"#, r#""packageVersion":"9""#),
         (r#""turn":2"#, r#""turn":1"#),
+        (r#""checks""#, r#""notes""#),
+        (r#""checks""#, r#""signedBy":"nobody","checks""#),
     ] {
         let home = Home::new();
         edit(&home.receipts[1], old, new);

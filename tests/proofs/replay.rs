@@ -189,7 +189,7 @@ fn a_call_becomes_a_scenario_that_passes() {
     let text = world.run_scenario("abc:0");
     assert!(text.contains("API_TOKEN=[masked] rm -rf {{home}}/app/build") && text.contains("protects"), "{text}");
     for call in ["session-abc:1", "a:2", "abc:3"] {
-        assert!(world.run_scenario(call).contains("protects"));
+        assert!(world.run_scenario(call).contains("protects"), "{call}");
     }
     assert!(world.run_scenario("abc:4").contains("judge_only = true"));
     assert!(world.run_scenario("abc:5").contains(&format!("{home}2")));
