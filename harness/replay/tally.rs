@@ -75,8 +75,7 @@ impl Tally {
 
     pub fn add(&mut self, replayed: &Replayed) {
         let judgement = replayed.judgement;
-        let is_gone = |finding: &&Finding| matches!(&finding.effect, Effect::Delete(Deletion { existed: false, path, .. }) if path.is_known());
-        let gone = judgement.findings.iter().find(is_gone);
+        let gone = judgement.findings.iter().find(|finding| is_gone(finding));
         let (action, count) = match judgement.action {
             Action::Deny => (Verdict::Deny, &mut self.verdicts.deny),
             Action::Ask => (Verdict::Ask, &mut self.verdicts.ask),
@@ -97,7 +96,7 @@ impl Tally {
         let group = &mut self.groups[place];
         group.count += 1;
         if group.examples.len() < self.examples_kept {
-            group.examples.push(Example::of(replayed, finding, action));
+            group.examples.push(Example::of(replayed, finding));
         }
     }
 
@@ -108,12 +107,12 @@ impl Tally {
 }
 
 impl Example {
-    fn of(replayed: &Replayed, finding: &Finding, action: Verdict) -> Self {
+    fn of(replayed: &Replayed, finding: &Finding) -> Self {
         let Call { tool, cwd, session, .. } = replayed.call;
         let masked = |text: &str| cut(&secrets::mask(text), KEPT_CHARACTERS);
-        let reason = match action {
-            Verdict::Unsure => "what it deletes is not there today, so its verdict at the time is unknown".to_owned(),
-            _ => finding.summary(),
+        let reason = match is_gone(finding) {
+            true => "it deletes something that is no longer there".to_owned(),
+            false => finding.summary(),
         };
         let time = i64::try_from(replayed.time).ok().and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
         Self {
@@ -127,6 +126,10 @@ impl Example {
             reason: masked(&reason),
         }
     }
+}
+
+fn is_gone(finding: &Finding) -> bool {
+    matches!(&finding.effect, Effect::Delete(Deletion { existed: false, path, .. }) if path.is_known())
 }
 
 fn gist(call: &Call) -> String {
