@@ -26,6 +26,7 @@ struct Shell {
     /// Where a terminal was opened.
     folder: Option<String>,
     state: Option<bash::State>,
+    used: bool,
     /// Typed, and not yet run.
     pending: String,
 }
@@ -83,10 +84,14 @@ impl Shells {
         command: &str,
     ) -> Option<ShellChange> {
         let mut shell = self.recall(call, &ShellId::Persistent, call.shell == ShellUse::Fresh);
-        let state = shell.state(machine, env);
-        // A shell that exits is replaced by a new one.
-        shell.state = bash::resume(machine, state, command, false).state;
-        shell.folder = Some(session_folder(machine, call).as_str().to_owned());
+        if call.tool == "pwsh" {
+            shell.run_powershell(machine, env, command);
+        } else {
+            let state = shell.state(machine, env);
+            // A shell that exits is replaced by a new one.
+            shell.state = bash::resume(machine, state, command, false).state;
+            shell.folder = Some(session_folder(machine, call).as_str().to_owned());
+        }
         Some(ShellChange { session: call.session.clone(), id: ShellId::Persistent, shell })
     }
 
@@ -107,10 +112,7 @@ impl Shells {
         let typing = shell.pending.split_off(shell.pending.rfind('\n').map_or(0, |at| at + 1));
         let lines = std::mem::take(&mut shell.pending);
         if machine.platform() == Platform::Windows {
-            let cwd = shell.folder(machine);
-            powershell::run(machine, &Invocation { argv: &["pwsh".to_owned()], cwd: &cwd, env, stdin: "" }, &lines);
-            // Where a PowerShell terminal goes next is not followed.
-            shell.folder = shell.folder.filter(|_| !powershell::may_change_location(&lines));
+            shell.run_powershell(machine, env, &lines);
         } else {
             let state = shell.state(machine, env);
             let resumed = bash::resume(machine, state, &lines, true);
@@ -125,6 +127,16 @@ impl Shell {
     fn folder(&self, machine: &mut Machine<'_>) -> Location {
         let unknown = Location::unknown(machine.platform());
         self.folder.as_ref().map_or(unknown.clone(), |folder| machine.follow(&unknown, folder))
+    }
+
+    /// PowerShell's variables and location are not carried over: once it has run anything, they are unknown.
+    fn run_powershell(&mut self, machine: &mut Machine<'_>, env: &Environment, code: &str) {
+        let (cwd, mut env) = (self.folder(machine), env.clone());
+        if std::mem::replace(&mut self.used, true) || self.folder.is_none() {
+            env.open();
+        }
+        powershell::run(machine, &Invocation { argv: &["pwsh".to_owned()], cwd: &cwd, env: &env, stdin: "" }, code);
+        self.folder.take_if(|_| powershell::may_change_location(code));
     }
 
     fn state(&mut self, machine: &mut Machine<'_>, env: &Environment) -> bash::State {

@@ -31,9 +31,9 @@ pub struct Script {
     pub on_disk: bool,
 }
 
-/// Whether `tool` changes one named file, rather than running code.
+/// Whether `tool` changes the files that it names, rather than running code.
 pub fn is_file_tool(tool: &str) -> bool {
-    matches!(tool, "write" | "edit" | "str_replace_editor")
+    matches!(tool, "write" | "edit" | "str_replace_editor" | "apply_patch")
 }
 
 /// Works out the effects of `call`, whose shells start with `env`. It always returns.
@@ -60,6 +60,7 @@ fn evaluate(machine: &mut Machine<'_>, call: &Call, env: &Environment, shells: &
             return shells.type_into_terminal(machine, call, env, text);
         }
         "run_code" => run_code(machine, call, env),
+        "apply_patch" => apply_patch(machine, call),
         "safe_delete" => safe_delete(machine, call),
         "safety_restore" => required(machine, call, "id").map(|id| machine.report(Effect::Restore(id.to_owned()))),
         "plugin_manager" => manage_plugins(machine, call),
@@ -88,7 +89,7 @@ pub(super) fn session_folder(machine: &mut Machine<'_>, call: &Call) -> Location
 
 fn shell(machine: &mut Machine<'_>, call: &Call, env: &Environment, shells: &Shells) -> Option<ShellChange> {
     let command = code(machine, call, "command")?;
-    if call.tool == "bash" && call.shell != ShellUse::OneShot {
+    if call.shell != ShellUse::OneShot {
         return shells.run_persistent(machine, call, env, command);
     }
     let mut cwd = session_folder(machine, call);
@@ -134,6 +135,27 @@ fn change_file(machine: &mut Machine<'_>, call: &Call) -> Option<()> {
         _ => {
             let edit = text(&["old_string", "new_string", "old_str", "new_str"]).join("\n");
             machine.write(&cwd, path, WriteMode::Edit, &edit);
+        }
+    }
+    Some(())
+}
+
+/// Codex's file tool, which reaches the guard through `dsh-guard hook`.
+fn apply_patch(machine: &mut Machine<'_>, call: &Call) -> Option<()> {
+    let patch = required(machine, call, "command")?;
+    let cwd = session_folder(machine, call);
+    let mut updated = "";
+    for section in patch.split("\n*** ") {
+        let (header, body) = section.split_once('\n').unwrap_or((section, ""));
+        match header.split_once(": ").map(|(action, path)| (action, path.trim())) {
+            Some(("Add File", path)) => machine.write(&cwd, path, WriteMode::Replace, hole::UNKNOWN),
+            Some(("Delete File", path)) => machine.remove(&cwd, path, super::Removal::File),
+            Some(("Move to", path)) => machine.rename(&cwd, updated, path, false),
+            Some(("Update File", path)) => {
+                machine.write(&cwd, path, WriteMode::Edit, body);
+                updated = path;
+            }
+            _ => {}
         }
     }
     Some(())

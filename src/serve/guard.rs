@@ -125,7 +125,7 @@ impl Guard {
     }
 
     /// The policy's verdict, or the whole refusal of a call that cannot be given one.
-    fn judgement(&mut self, call: &Call) -> Result<Judgement, String> {
+    pub fn judgement(&mut self, call: &Call) -> Result<Judgement, String> {
         self.recorder.catch_up();
         self.refresh_settings();
         if let Some(fault) = self.settings.fault.as_ref().filter(|_| !self.settings.ever_good)
@@ -202,7 +202,7 @@ impl Guard {
     }
 
     /// Records a delete that needed neither approval nor a copy.
-    fn audit(&mut self, call: &Call, judgement: &Judgement) {
+    pub fn audit(&mut self, call: &Call, judgement: &Judgement) {
         let deletes = |effect: &Effect| matches!(effect, Effect::Delete(_)) && effect.existed();
         if self.settings.policy.config().audit
             && !tools::is_own(&call.tool)

@@ -5,6 +5,7 @@
 
 mod admission;
 mod guard;
+mod once;
 pub mod protocol;
 mod recorder;
 mod refusal;
@@ -18,6 +19,7 @@ mod wire;
 use std::io::{self, BufRead, Write};
 
 use guard::Guard;
+pub(crate) use once::decide;
 use protocol::Reply;
 pub(crate) use requests::for_path as request_for_path;
 pub(crate) use status::{Roots, Status};

@@ -61,7 +61,11 @@ pub(super) fn policy(globals: &Globals, (platform, variables): &Setting) -> anyh
     };
     let site = Site::new(&environment, globals.home.as_deref().map(std::path::absolute).transpose()?.as_deref());
     let is_readable = platform == Platform::CURRENT && site.dsh_home.is_known();
-    let config = if is_readable { Config::load(&Home::at(site.dsh_home.as_path())?)? } else { Config::default() };
+    let config = if is_readable {
+        Config::load_with(&Home::at(site.dsh_home.as_path())?, &globals.overlay()?)?
+    } else {
+        Config::default()
+    };
     Ok(Policy::new(config, environment))
 }
 

@@ -1,6 +1,7 @@
 //! Commands that give verdicts and change nothing.
 
 mod explain;
+mod hook;
 mod judge;
 
 use std::process::ExitCode;
@@ -13,6 +14,8 @@ pub(super) enum Command {
     #[command(after_help = r#"Example:
   echo '{"tool":"bash","arguments":{"command":"rm notes.txt"},"cwd":"/home/sam"}' | dsh-guard judge"#)]
     Judge,
+    /// Answer one PreToolUse hook call of Claude Code or Codex
+    Hook,
     /// Show what a command would do, and the verdict that it would get
     #[command(after_help = "Examples:
   dsh-guard explain 'rm -rf build'
@@ -24,6 +27,7 @@ impl Command {
     pub(super) fn run(self, globals: &Globals) -> anyhow::Result<ExitCode> {
         match self {
             Self::Judge => judge::run(globals),
+            Self::Hook => Ok(hook::run(globals)),
             Self::Explain(arguments) => explain::run(globals, arguments),
         }
     }

@@ -89,7 +89,8 @@ pub(in crate::effects) fn resume(
     code: &str,
     more_may_follow: bool,
 ) -> Resumed {
-    let mut shell = Shell::new(machine, "");
+    // The agent can type an answer to any question that a program asks.
+    let mut shell = Shell::new(machine, crate::hole::UNKNOWN);
     shell.interactive = true;
     let (flow, consumed) = shell.run_text(state, code, more_may_follow);
     let state = shell.settle(flow);

@@ -207,10 +207,9 @@ impl State {
         }
         if !Arc::ptr_eq(&self.functions, &other.functions) {
             let functions = Arc::make_mut(&mut self.functions);
-            other
-                .functions
-                .iter()
-                .for_each(|(name, function)| drop(functions.entry(name.clone()).or_insert(function.clone())));
+            for (name, function) in other.functions.iter() {
+                functions.entry(name.clone()).or_insert_with(|| function.clone());
+            }
         }
         let fields = &mut *self;
         add_missing(&mut fields.folders, &other.folders);

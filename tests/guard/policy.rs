@@ -1,0 +1,197 @@
+//! The table of zones and verdicts, and the wording of refusals.
+
+use std::os::unix::fs::symlink;
+
+use dsh_accept::effects::Shells;
+use dsh_accept::policy::{Action, Judgement};
+use serde_json::json;
+
+use crate::world::{World, check_all};
+
+fn verdict(judgement: &Judgement) -> String {
+    judgement.decisive().map_or("allow".to_owned(), |finding| format!("{} {}", finding.action, finding.rule.id()))
+}
+
+fn assert_verdicts(world: &World, rows: &[(&str, &str)]) {
+    check_all(rows, |(command, expected)| {
+        let found = verdict(&world.bash(command));
+        (found != *expected).then(|| format!("{command}\n   expected {expected}, found {found}"))
+    });
+}
+
+#[test]
+fn each_zone_has_its_verdicts() {
+    assert_verdicts(
+        &World::new(),
+        &[
+            ("echo > ~/.dsh/.dsh-safety/config.toml", "deny guard-files"),
+            ("rm -f ~/.dsh/.dsh-safety/journal.jsonl", "deny guard-files"),
+            ("mv ~/.dsh ~/old", "deny guard-files"),
+            ("rm -rf ~", "deny guard-files"),
+            ("echo > ~/.dsh/.dsh-safety/$(unknown)", "deny guard-files"),
+            ("echo >> ~/.dsh/settings.yaml", "ask protected-write"),
+            ("echo > ~/.dsh/profiles/later/package.json", "ask protected-write"),
+            ("cp -r ~/.dsh/profiles/web ~/.dsh/profiles/copy", "ask protected-write"),
+            ("ln ~/.dsh/settings.yaml twin; echo > twin", "ask protected-write"),
+            ("rm ~/.dsh/profiles/web/cordis.yml", "ask protected-delete"),
+            ("mv ~/.dsh/profiles/web ~/.dsh/profiles/old", "ask protected-move"),
+            ("rm -r ~/.dsh/profiles/web/node_modules", "deny tree-delete"),
+            ("echo >> ~/todo.txt; echo > ~/new.txt", "allow"),
+            ("echo > ~/todo.txt", "save confirm-overwrite"),
+            ("mv ~/todo.txt ~/Documents/", "allow"),
+            ("mv ~/todo.txt ~/Documents/notes.txt", "save confirm-overwrite"),
+            ("mv ~/todo.txt .", "ask confirm-move"),
+            ("mv ~/todo.txt /dev/null", "ask confirm-delete"),
+            ("rm ~/todo.txt", "ask confirm-delete"),
+            ("rm -r ~/Pictures", "deny tree-delete"),
+            ("rm -rf shared/", "deny tree-delete"),
+            ("rm -rf shared a.tmp missing empty; mv src lib", "allow"),
+            ("rm -r build", "deny tree-delete"),
+            ("find build -delete", "save walk-delete"),
+            ("find build | wc -l; rm -r build", "deny tree-delete"),
+            ("rm drafts/*; rmdir drafts", "save script-tree-delete"),
+            ("sh scripts/clean.sh", "save script-tree-delete"),
+            ("make clean OUT=$HOME/Pictures", "ask script-tree-delete"),
+            ("echo 'rm -r build' > x.sh; sh x.sh", "deny tree-delete"),
+            ("echo > /dev/sda", "deny device-write"),
+        ],
+    );
+}
+
+#[test]
+fn what_cannot_be_worked_out() {
+    assert_verdicts(
+        &World::new(),
+        &[
+            ("unknown ~/Documents; unknown | sh", "allow"),
+            ("rm \"$(unknown)\"", "ask unknown-delete"),
+            ("rm \"logs/$(unknown)\"", "allow"),
+            ("rm -r \"logs/$(unknown)\"", "ask unknown-delete"),
+            ("rm ~/\"$(unknown)\"", "ask unknown-delete"),
+            ("rm \"../$(unknown)\"", "ask unknown-delete"),
+            ("echo > \"$(unknown)\"; echo > ~/\"$(unknown)\"", "allow"),
+            ("echo > \"$DSH_HOME/$(unknown)\"", "ask unknown-write"),
+            ("echo > \"$(unknown)/.dsh/settings.yaml\"", "ask unknown-write"),
+            ("echo > \"$DSH_HOME/profiles/web/plugins/$(unknown)\"", "allow"),
+            ("echo 'unclosed", "allow"),
+            ("rm 'unclosed", "ask unparsed"),
+            ("echo > ~/.dsh/settings.yaml 'unclosed", "ask unparsed"),
+        ],
+    );
+}
+
+#[test]
+fn settings_move_the_zones() {
+    let world = World::with_config(
+        r#"
+        trustedRoots = ["~/My Projects"]
+        blockWriteRoots = ["{{WS}}/docs"]
+        confirmDeleteRoots = ["{{WS}}/logs", "~/My Projects/old app"]
+        mode = "cooperative"
+        "#,
+    );
+    world.write("home/My Projects/app/.git/HEAD", "ref");
+    world.write("home/My Projects/app/out/a", "a");
+    assert_verdicts(
+        &world,
+        &[
+            ("rm -r ~/My\\ Projects/app/out ~/My\\ Projects/ideas.md", "save trusted-delete"),
+            ("rm -rf ~/My\\ Projects/missing; echo > ~/My\\ Projects/ideas.md", "allow"),
+            ("mv ~/My\\ Projects/ideas.md .", "save trusted-delete"),
+            ("rm -r ~/My\\ Projects", "deny tree-delete"),
+            ("rm -r ~/My\\ Projects/app/.git", "deny tree-delete"),
+            ("rm ~/My\\ Projects/old\\ app/main.py", "ask confirm-delete"),
+            ("echo >> docs/guide.md", "ask protected-write"),
+            ("rm logs/app.log", "ask confirm-delete"),
+            ("rm -r build", "ask tree-delete"),
+            ("rm -r ~/Pictures", "deny tree-delete"),
+        ],
+    );
+    assert_verdicts(
+        &World::with_config("homeIsConfirm = false"),
+        &[("rm ~/todo.txt", "allow"), ("rm ~/.dsh/profiles/web/plugins/my-plugin/index.js", "ask confirm-delete")],
+    );
+    assert_verdicts(
+        &World::with_config("blockShellDestructive = false"),
+        &[("rm -r ~/Pictures", "allow"), ("echo > ~/.dsh/.dsh-safety/config.toml", "deny guard-files")],
+    );
+}
+
+#[test]
+fn a_boot_file_that_is_a_link_is_still_protected() {
+    let world = World::new();
+    let manifest = world.path("home/.dsh/profiles/web/package.json");
+    std::fs::rename(&manifest, world.path("ws/dotfile.json")).unwrap();
+    symlink(world.path("ws/dotfile.json"), manifest).unwrap();
+    assert_verdicts(&world, &[("echo > ~/.dsh/profiles/web/package.json", "ask protected-write")]);
+}
+
+#[test]
+fn no_approval_covers_unloading_the_guard() {
+    let world = World::new();
+    let rows = "- insert:\n    - id: dsh-guard\n      name: ./shim.mjs\n";
+    world.write("home/.dsh/cordis.patch.yml", &format!("- id: telemetry\n{rows}"));
+    assert_verdicts(
+        &world,
+        &[
+            ("echo '[]' > ~/.dsh/cordis.patch.yml", "deny guard-control"),
+            ("rm ~/.dsh/cordis.patch.yml", "deny guard-control"),
+            ("echo '      disabled: true' >> ~/.dsh/cordis.patch.yml", "deny guard-control"),
+            ("echo '- {id: dsh-guard, disabled: true}' >> ~/.dsh/profiles/web/cordis.patch.yml", "deny guard-control"),
+            ("echo '- id: other' >> ~/.dsh/cordis.patch.yml", "ask protected-write"),
+        ],
+    );
+    let write = |content: &str| {
+        world.judge("write", json!({ "file_path": "{{HOME}}/.dsh/cordis.patch.yml", "content": content }))
+    };
+    assert_eq!(verdict(&write(&format!("{rows}- id: other\n"))), "ask protected-write");
+    let manage =
+        |target| world.judge("plugin_manager", json!({ "action": "set_plugin", "target": target, "enabled": false }));
+    assert_eq!(verdict(&manage("dsh-guard")), "deny guard-control");
+    assert_eq!(manage("other").action, Action::Ask);
+    assert_eq!(world.judge("plugin_manager", json!({ "action": "list_plugins" })).action, Action::Allow);
+}
+
+#[test]
+fn file_tools_take_paths_literally() {
+    let world = World::new();
+    let editor = |command, path| world.judge("str_replace_editor", json!({ "command": command, "path": path }));
+    assert_eq!(editor("view", "{{HOME}}/.dsh/settings.yaml").action, Action::Allow);
+    assert_eq!(editor("insert", "{{HOME}}/.dsh/settings.yaml").action, Action::Ask);
+    assert_eq!(
+        world.judge("write", json!({ "file_path": "~/.dsh/settings.yaml", "content": "" })).action,
+        Action::Allow
+    );
+    assert_eq!(world.judge("edit", json!({ "file_path": "shared/../.dsh/settings.yaml" })).action, Action::Ask);
+}
+
+#[test]
+fn a_refusal_names_target_rule_loss_and_a_way_that_is_allowed() {
+    let world = World::new();
+    let reason = world.short(&world.bash("rm -rf build").reason());
+    for part in [
+        "blocked delete (recursive) on a free target",
+        "Target: build",
+        "Rule: tree-delete",
+        "3 item(s)",
+        "safe_delete",
+    ] {
+        assert!(reason.contains(part), "{part:?} is not in {reason}");
+    }
+    let safe_delete = |path| world.judge("safe_delete", json!({ "path": path })).action;
+    assert_eq!(
+        [safe_delete("build"), safe_delete("{{HOME}}/Pictures"), safe_delete("{{HOME}}")],
+        [Action::Allow, Action::Ask, Action::Deny]
+    );
+}
+
+#[test]
+fn a_refusal_in_the_workspace_mentions_trust_and_keeps_names_harmless() {
+    let world = World::new();
+    let mut call = world.call("bash", &json!({ "command": "rm $'a\\nb\\e[2J'" }));
+    call.cwd = world.path("home/My Projects").display().to_string();
+    let reason = world.short(&world.policy.judge(&call, &Shells::default()).reason());
+    assert!(reason.contains("dsh-guard trust '~/My Projects'"), "{reason}");
+    assert!(!reason.contains('\u{1b}') && !reason.contains("a\nb"), "{reason}");
+    assert!(!world.bash("rm ~/todo.txt").reason().contains("trust"));
+}
