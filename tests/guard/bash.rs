@@ -74,7 +74,7 @@ fn control_flow() {
     assert_losses(&[
         ("false && rm a; true || rm b; [ -d src ] && rm c; [[ -f src || 1 -gt 2 ]] && rm d", "c"),
         ("if unknown; then f=a; else f=b; fi; rm $f", "a b"),
-        ("f=$(unknown && echo a || echo b); rm \"$f\"", "a b"),
+        ("f=$(unknown >&2 && echo a || echo b); rm \"$f\"", "a b"),
         ("f=; unknown && f=a; [ -n \"$f\" ] && rm \"x$f\"", "xa"),
         ("case a.txt in *.md) rm a;; *.txt) rm b;& x) rm c;; *) rm d;; esac", "b c"),
         ("case $(unknown) in a) rm a;; *) rm b;; esac", "a b"),

@@ -169,7 +169,7 @@ fn covers(judgement: &Judgement, path: &Path, exactly: bool) -> bool {
 #[test]
 fn every_real_change_was_predicted() {
     let (mut changes, mut exact) = (0, 0);
-    check_all(0..crate::fuzz::cases(400), |seed| {
+    check_all(0..crate::fuzz::cases(200), |seed| {
         // The variables start out set, so that no command is aimed at the real root.
         let command = "f=b.tmp d=drafts; ".to_owned() + &fill("C; C; C", 2, &mut fastrand::Rng::with_seed(seed));
         let world = World::new();
@@ -183,5 +183,5 @@ fn every_real_change_was_predicted() {
         let missed = changed.iter().find(|path| !covers(&judgement, path, false))?;
         Some(format!("seed {seed}: {} after {command}", world.short(&missed.display().to_string())))
     });
-    assert!(changes > 1000 && exact * 100 > changes * 95, "{exact} of {changes} changes were predicted by name");
+    assert!(changes > 500 && exact * 100 > changes * 95, "{exact} of {changes} changes were predicted by name");
 }

@@ -11,6 +11,8 @@ use crate::path::{Platform, glob};
 
 /// `$$`. It is the same all through a call, and names nothing on disk.
 const PROCESS_ID: &str = "7300519000";
+/// Without time to spare, a value of more bytes than this is unknown.
+const LONG_VALUE: usize = 256;
 /// Variables that bash sets itself, to values that do not matter here.
 const SET_BY_BASH: [&str; 17] = [
     "BASH_VERSION",
@@ -133,6 +135,10 @@ impl Shell<'_, '_> {
             self.aborted = true;
         }
         match self.operate(state, subject, parameter) {
+            // Copying a long value over and over is quadratic.
+            Subject::One(Some(text)) if text.len() > LONG_VALUE && !self.machine.has_time() => {
+                fields.add(hole::UNKNOWN, quoted);
+            }
             Subject::One(text) => {
                 if self.machine.spend(text.as_ref().map_or(0, String::len) / 256) {
                     fields.add(&text.unwrap_or_default(), quoted);
