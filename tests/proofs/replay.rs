@@ -180,7 +180,7 @@ fn a_call_becomes_a_scenario_that_passes() {
     let (app, home) = (world.app.display().to_string(), world.home().display().to_string());
     world.bash(&format!("API_TOKEN=hunter2 rm -rf {app}/build"));
     world.call("bash", json!({"command": "rm old.js gone.js", "workdir": "src"}));
-    world.call("run_code", json!({"code": "(await import('node:fs')).rmSync('src/old.js')"}));
+    world.call("write", json!({"file_path": format!("{home}/.dsh/profiles/web/pnpm-lock.yaml"), "content": "x"}));
     world
         .bash("echo '[]' > ~/.dsh/profiles/web/package.json")
         .bash("rm -rf /usr")
