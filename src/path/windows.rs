@@ -103,7 +103,9 @@ pub(super) fn route<'a>(cwd: &Location, text: &'a str) -> Route<'a> {
             ".." if names.pop().is_none() => start.pop(),
             name => match plain(name) {
                 "" => {}
-                name if is_short(name) => names.push(long_name(cwd, &start, &names, name).map_or(name.into(), Cow::from)),
+                name if is_short(name) => {
+                    names.push(long_name(cwd, &start, &names, name).map_or(name.into(), Cow::from))
+                }
                 name => names.push(name.into()),
             },
         }
@@ -140,7 +142,8 @@ fn shortens_to(long: &str, short: &str) -> bool {
     let trimmed = long.trim_start_matches('.');
     let (stem, extension) = trimmed.rsplit_once('.').unwrap_or((trimmed, ""));
     let kept = |text: &str, count| text.chars().filter(|c| !matches!(c, '.' | ' ')).take(count).collect::<String>();
-    let needs_one = long.starts_with('.') || long.contains(' ') || stem.contains('.') || stem.len() > 8 || extension.len() > 3;
+    let needs_one =
+        long.starts_with('.') || long.contains(' ') || stem.contains('.') || stem.len() > 8 || extension.len() > 3;
     let dot = if extension.is_empty() { "" } else { "." };
     needs_one && short.eq_ignore_ascii_case(&format!("{}~1{dot}{}", kept(stem, 6), kept(extension, 3)))
 }
@@ -157,7 +160,10 @@ pub(super) fn root_len(text: &str) -> usize {
 
 pub(super) fn device(text: &str) -> Option<Device> {
     let name = text.trim_end_matches('\\').rsplit('\\').next().unwrap_or_default();
-    let is_port = matches!(name.to_ascii_lowercase().as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']);
+    let is_port = matches!(
+        name.to_ascii_lowercase().as_bytes(),
+        [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
+    );
     if is_port || STREAMS.iter().any(|stream| name.eq_ignore_ascii_case(stream)) {
         return Some(Device::Stream);
     }

@@ -64,7 +64,8 @@ impl Session<'_, '_> {
     fn enter(&mut self, text: Arc<str>, name: &str, label: Option<&str>, arguments: &str, state: State) -> Vec<State> {
         let lines: Vec<&str> = text.lines().collect();
         let start = label.map_or(Some(0), |label| after_label(&lines, label));
-        let Some(start) = start.filter(|_| self.frames.len() < MAX_CALLS && self.machine.spend(lines.len() / 16)) else {
+        let Some(start) = start.filter(|_| self.frames.len() < MAX_CALLS && self.machine.spend(lines.len() / 16))
+        else {
             return vec![State { success: Truth::Maybe, ..state }];
         };
         let (shifted, locals, loops) = (state.shifted, state.locals.len(), std::mem::take(&mut self.loops));
@@ -82,7 +83,8 @@ impl Session<'_, '_> {
 
     /// The way that is furthest behind goes first, so that ways meet again where their lines do.
     fn run_lines(&mut self, lines: &[&str], start: usize, state: State) -> Vec<State> {
-        let (mut pending, mut visits, mut ended) = (BTreeMap::from([(start, vec![state])]), vec![0; lines.len()], Vec::new());
+        let (mut pending, mut visits, mut ended) =
+            (BTreeMap::from([(start, vec![state])]), vec![0; lines.len()], Vec::new());
         while let Some((at, states)) = pending.pop_first() {
             if at >= lines.len() {
                 ended.extend(states);

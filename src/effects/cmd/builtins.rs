@@ -16,7 +16,8 @@ const BUILTINS: &str = "assoc break call cd chdir cls color copy date del dir ec
 impl State {
     /// Where `text` leads by its text alone. `D:name` is relative to the folder last used on that drive.
     pub fn resolve(&self, text: &str) -> Location {
-        let text = if self.cwd.platform().is_separator('\\') { text.replace('/', "\\") } else { text.replace('\\', "/") };
+        let text =
+            if self.cwd.platform().is_separator('\\') { text.replace('/', "\\") } else { text.replace('\\', "/") };
         let top = self.cwd.resolve(&text).top();
         let remembered = self.drives.iter().rev().find(|folder| folder.top() == top && top != self.cwd.top());
         remembered.unwrap_or(&self.cwd).resolve(&text)
@@ -38,8 +39,15 @@ impl State {
         let Some((name, value)) = text.split_once('=') else { return };
         match switch.as_str() {
             "/a" => {
-                let number = value.trim().parse::<i32>().ok().filter(|_| name.ends_with(|c: char| c.is_alphanumeric() || c == ' '));
-                self.env.set(name.trim_matches([' ', '+', '-', '*', '/', '%']), number.map_or(hole::UNKNOWN_NAME.into(), |n| n.to_string()));
+                let number = value
+                    .trim()
+                    .parse::<i32>()
+                    .ok()
+                    .filter(|_| name.ends_with(|c: char| c.is_alphanumeric() || c == ' '));
+                self.env.set(
+                    name.trim_matches([' ', '+', '-', '*', '/', '%']),
+                    number.map_or(hole::UNKNOWN_NAME.into(), |n| n.to_string()),
+                );
             }
             "/p" => stdin.lines().take(1).for_each(|line| self.env.set(name, line)),
             _ if value.is_empty() => self.env.unset(name),
@@ -52,9 +60,11 @@ impl Session<'_, '_> {
     pub fn command(&mut self, text: &str, mut state: State) -> Vec<State> {
         let text = text.trim_start_matches(is_delimiter);
         // `rd/s`, `cd..` and `echo.` need no blank.
-        let (name, rest) = text.split_at(text.find(|c| is_delimiter(c) || "/\\.:+[](".contains(c)).unwrap_or(text.len()));
+        let (name, rest) =
+            text.split_at(text.find(|c| is_delimiter(c) || "/\\.:+[](".contains(c)).unwrap_or(text.len()));
         let name = name.to_lowercase();
-        let is_glued = rest.starts_with(['.', '\\']) && rest.contains(char::is_alphanumeric) && !matches!(&*name, "cd" | "echo");
+        let is_glued =
+            rest.starts_with(['.', '\\']) && rest.contains(char::is_alphanumeric) && !matches!(&*name, "cd" | "echo");
         if is_glued && !rest.starts_with("..") || !BUILTINS.split(' ').any(|builtin| builtin == name) {
             return self.external(text, false, state);
         }
@@ -71,7 +81,8 @@ impl Session<'_, '_> {
             "setlocal" if !self.frames.is_empty() => {
                 state.locals.push((state.cwd.clone(), state.env.clone(), state.delayed));
                 let options = rest.to_lowercase();
-                state.delayed = (state.delayed || options.contains("enabledelayed")) && !options.contains("disabledelayed");
+                state.delayed =
+                    (state.delayed || options.contains("enabledelayed")) && !options.contains("disabledelayed");
             }
             "endlocal" => state.end_locals(state.locals.len().saturating_sub(1)),
             "shift" => state.shifted += 1,
@@ -81,8 +92,10 @@ impl Session<'_, '_> {
                 state.success = success;
             }
             "exit" => {
-                state.jump = Some(if arguments.has('b') && !self.frames.is_empty() { Jump::Return } else { Jump::Exit });
-                state.success = arguments.paths.first().map_or(success, |code| hole::known(code).map(|code| code == "0").into());
+                state.jump =
+                    Some(if arguments.has('b') && !self.frames.is_empty() { Jump::Return } else { Jump::Exit });
+                state.success =
+                    arguments.paths.first().map_or(success, |code| hole::known(code).map(|code| code == "0").into());
             }
             "call" => return self.call(rest.trim_start(), state),
             "start" => self.start(rest, &state),
@@ -129,20 +142,26 @@ impl Session<'_, '_> {
     fn call(&mut self, text: &str, state: State) -> Vec<State> {
         let text = state.expand_percents(text, self.frames.last());
         match split_program(&text) {
-            Some((label, arguments)) if let Some(label) = label.strip_prefix(':') => self.run_subroutine(label, arguments, state),
-            Some((name, _)) if !BUILTINS.split(' ').any(|builtin| name.eq_ignore_ascii_case(builtin)) => self.external(&text, true, state),
-            _ => self.node(&super::syntax::Node::Command(text, Vec::new()), state),
+            Some((label, arguments)) if label.starts_with(':') => self.run_subroutine(&label[1..], arguments, state),
+            Some((name, _)) if !BUILTINS.split(' ').any(|builtin| name.eq_ignore_ascii_case(builtin)) => {
+                self.external(&text, true, state)
+            }
+            _ => self.node(&super::syntax::Node::Command(text.clone(), Vec::new()), state),
         }
     }
 
     /// The first quoted word is the window's title, not the program.
     fn start(&mut self, mut rest: &str, state: &State) {
         let (mut state, mut has_title) = (state.clone(), false);
-        while let Some(word) = words(rest.get(..rest.len().min(4096)).unwrap_or(rest)).first().copied() {
-            let after = &rest.trim_start_matches(is_delimiter)[word.len()..];
-            if word.eq_ignore_ascii_case("/d") && let Some((folder, after)) = split_program(after) {
+        while let Some((word, after)) =
+            split_program(rest).or_else(|| Some((String::new(), rest.trim_start().strip_prefix("\"\"")?)))
+        {
+            let is_quoted = rest.trim_start().starts_with('"');
+            if word.eq_ignore_ascii_case("/d")
+                && let Some((folder, after)) = split_program(after)
+            {
                 (state.cwd, rest) = (state.resolve(&folder), after);
-            } else if word.starts_with('/') || word.starts_with('"') && !std::mem::replace(&mut has_title, true) {
+            } else if word.starts_with('/') || is_quoted && !std::mem::replace(&mut has_title, true) {
                 rest = after;
             } else {
                 self.node(&super::syntax::Node::Command(rest.to_owned(), Vec::new()), state);
@@ -163,7 +182,10 @@ impl Session<'_, '_> {
         if let Some(script) = self.find_batch(&program, &state) {
             let jump = (!is_called && !self.frames.is_empty()).then_some(Jump::Return);
             let states = self.run_batch(&script, arguments, state);
-            return states.into_iter().map(|mut state| State { jump: state.jump.take().or(jump.clone()), ..state }).collect();
+            return states
+                .into_iter()
+                .map(|mut state| State { jump: state.jump.take().or(jump.clone()), ..state })
+                .collect();
         }
         let is_batch = is_batch_name(&program);
         let is_unseen = is_batch && program.to_lowercase().ends_with(".bat");
@@ -172,9 +194,10 @@ impl Session<'_, '_> {
         let invocation = Invocation { argv: &argv, cwd: &state.cwd, env: &state.env, stdin: &self.stdin };
         let outcome = match () {
             _ if is_unseen => self.machine.unknown_code(),
-            _ if invocation.name() == "cmd" => {
-                self.machine.nested(|machine| super::start(machine, &invocation, arguments)).unwrap_or_else(Outcome::unknown)
-            }
+            _ if invocation.name() == "cmd" => self
+                .machine
+                .nested(|machine| super::start(machine, &invocation, arguments))
+                .unwrap_or_else(Outcome::unknown),
             _ => self.machine.run(&invocation),
         };
         self.print(&outcome.stdout);

@@ -20,7 +20,8 @@ pub fn read(arguments: &str) -> (Option<String>, bool) {
 
 fn is_program_name(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
-    let starts_with_folder = lower.split(' ').next().is_some_and(|first| first.contains('\\') && !first.ends_with(".exe"));
+    let starts_with_folder =
+        lower.split(' ').next().is_some_and(|first| first.contains('\\') && !first.ends_with(".exe"));
     [".exe", ".com", ".bat", ".cmd"].iter().any(|end| lower.ends_with(end))
         && starts_with_folder
         && !name.contains(['&', '<', '>', '(', ')', '@', '^', '|'])

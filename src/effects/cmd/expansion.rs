@@ -62,7 +62,8 @@ fn variables(
             let value = lookup(name).filter(|_| !name.is_empty()).map(|value| edited(value, edit));
             Some((value.or(drops_unset.then(String::new))?, inside.len() + 1))
         };
-        let (value, length) = special(after).or_else(named).unwrap_or((if drops_unset { String::new() } else { mark.into() }, 0));
+        let (value, length) =
+            special(after).or_else(named).unwrap_or((if drops_unset { String::new() } else { mark.into() }, 0));
         expanded += &value;
         rest = &after[length..];
         if expanded.len() > limits::VALUE_BYTES {

@@ -4,8 +4,8 @@ use super::session::{Session, State};
 use super::syntax::{unquote, words};
 use crate::effects::{CopyOptions, Kind, Machine, Removal, Truth, WriteMode};
 use crate::hole;
-use crate::path::glob::{self, Pattern};
 use crate::path::Location;
+use crate::path::glob::{self, Pattern};
 
 /// A built-in command's switches, in lower case and without their slash, and its other words without their quotes.
 pub struct Arguments {
@@ -21,7 +21,10 @@ impl Arguments {
                 switches.extend(own.split('/').map(str::to_lowercase));
                 continue;
             }
-            while let Some((path, switch)) = word.rsplit_once('/').filter(|(_, end)| ["s", "q", "f", "y"].iter().any(|own| end.eq_ignore_ascii_case(own))) {
+            while let Some((path, switch)) = word
+                .rsplit_once('/')
+                .filter(|(_, end)| ["s", "q", "f", "y"].iter().any(|own| end.eq_ignore_ascii_case(own)))
+            {
                 switches.push(switch.to_lowercase());
                 word = path;
             }
@@ -58,7 +61,8 @@ pub fn search(machine: &mut Machine<'_>, path: &Location, deep: bool) -> Vec<(Lo
     for found in machine.walk(&root, if deep { usize::MAX } else { 1 }) {
         if found.kind == Kind::Any && found.location.name() == "*" {
             let places = if deep { searched_blindly(machine, &found.location) } else { vec![found.location] };
-            matches.extend(places.iter().filter_map(Location::parent).map(|folder| (folder.join(path.name()), Kind::Any)));
+            matches
+                .extend(places.iter().filter_map(Location::parent).map(|folder| (folder.join(path.name()), Kind::Any)));
         } else if found.kind == Kind::Any || matches_name(path.name(), found.location.name()) {
             matches.push((found.location, found.kind));
         }
@@ -75,7 +79,8 @@ pub fn matching(machine: &mut Machine<'_>, cwd: &Location, text: &str) -> Vec<St
 /// The places that `folder\*` stands for in a walk without a disk: itself, and the user's home if that lies below.
 pub fn searched_blindly(machine: &Machine<'_>, any: &Location) -> Vec<Location> {
     let home = &machine.site.user_home;
-    let holds_home = any.name() == "*" && !any.is_within(home) && any.parent().is_some_and(|folder| home.is_within(&folder));
+    let holds_home =
+        any.name() == "*" && !any.is_within(home) && any.parent().is_some_and(|folder| home.is_within(&folder));
     std::iter::once(any.clone()).chain(holds_home.then(|| home.join("*"))).collect()
 }
 
@@ -100,7 +105,11 @@ impl Session<'_, '_> {
     fn opened(&mut self, state: &State, text: &str) -> Location {
         let path = state.resolve(text);
         let is_folder = match self.machine.stat(&path, path.as_str()).kind {
-            Kind::Any => text.ends_with(['\\', '/', ':']) || matches!(text.rsplit('\\').next(), Some("." | "..")) || state.cwd.is_within(&path),
+            Kind::Any => {
+                text.ends_with(['\\', '/', ':'])
+                    || matches!(text.rsplit('\\').next(), Some("." | ".."))
+                    || state.cwd.is_within(&path)
+            }
             kind => kind == Kind::Folder,
         };
         if is_folder { path.join("*") } else { path }
@@ -111,10 +120,14 @@ impl Session<'_, '_> {
             return self.print(&format!("{}\n", hole::ANY));
         }
         let attributes = arguments.switches.iter().find_map(|switch| switch.strip_prefix('a')).unwrap_or_default();
-        let unwanted = attributes.contains('d').then_some(if attributes.contains("-d") { Kind::Folder } else { Kind::File });
-        for text in if arguments.paths.is_empty() { &[".".to_owned()][..] } else { &arguments.paths } {
+        let unwanted =
+            attributes.contains('d').then_some(if attributes.contains("-d") { Kind::Folder } else { Kind::File });
+        for text in arguments.paths.iter().map(String::as_str).chain(arguments.paths.is_empty().then_some(".")) {
             let path = self.opened(state, text);
-            for (path, _) in search(self.machine, &path, arguments.has('s')).iter().filter(|(_, kind)| Some(*kind) != unwanted && *kind != Kind::Missing) {
+            for (path, _) in search(self.machine, &path, arguments.has('s'))
+                .iter()
+                .filter(|(_, kind)| Some(*kind) != unwanted && *kind != Kind::Missing)
+            {
                 self.print(&format!("{}\n", if arguments.has('s') { path.as_str() } else { path.name() }));
             }
         }
@@ -124,8 +137,12 @@ impl Session<'_, '_> {
         match (name, arguments.paths.as_slice()) {
             _ if arguments.has('?') => {}
             ("del" | "erase", paths) => paths.iter().for_each(|text| self.delete(text, arguments.has('s'), state)),
-            ("rd" | "rmdir", paths) => paths.iter().for_each(|text| self.remove_folder(&state.resolve(text), arguments.has('s'))),
-            ("md" | "mkdir", paths) => paths.iter().for_each(|text| self.machine.make_folder(&state.cwd, state.resolve(text).as_str(), true)),
+            ("rd" | "rmdir", paths) => {
+                paths.iter().for_each(|text| self.remove_folder(&state.resolve(text), arguments.has('s')))
+            }
+            ("md" | "mkdir", paths) => {
+                paths.iter().for_each(|text| self.machine.make_folder(&state.cwd, state.resolve(text).as_str(), true))
+            }
             ("copy", [_, ..]) => self.copy(arguments, state),
             ("move", [source, destination @ ..]) => {
                 for (source, target) in self.transfers(state, &state.resolve(source), destination.first()) {
@@ -162,12 +179,21 @@ impl Session<'_, '_> {
     fn remove_folder(&mut self, path: &Location, recursive: bool) {
         let kind = self.machine.walk_root(path, path.as_str(), false).kind;
         if kind != Kind::File && (!is_pattern(path.as_str()) || !self.loops.is_empty() || !self.frames.is_empty()) {
-            self.machine.remove(path, path.as_str(), if recursive || kind == Kind::Link { Removal::Tree } else { Removal::EmptyFolder });
+            self.machine.remove(
+                path,
+                path.as_str(),
+                if recursive || kind == Kind::Link { Removal::Tree } else { Removal::EmptyFolder },
+            );
         }
     }
 
     /// Each match of `source` with the exact path that it goes to.
-    fn transfers(&mut self, state: &State, source: &Location, destination: Option<&String>) -> Vec<(Location, Location)> {
+    fn transfers(
+        &mut self,
+        state: &State,
+        source: &Location,
+        destination: Option<&String>,
+    ) -> Vec<(Location, Location)> {
         let written = destination.map_or(".", String::as_str);
         let destination = state.resolve(written);
         let names_folder = written.ends_with(['\\', '/', '.', ':']);
@@ -183,10 +209,18 @@ impl Session<'_, '_> {
     /// `copy a+b c` joins files, and without `c` adds to `a`.
     fn copy(&mut self, arguments: &Arguments, state: &State) {
         let line = arguments.paths.join("\n").replace("\n+", "+").replace("+\n", "+");
-        let (sources, destination) = line.split_once('\n').map_or((&*line, None), |(sources, last)| (sources, Some(last.to_owned())));
-        if let Some((first, _)) = sources.split_once('+').filter(|_| self.machine.stat(&state.cwd, sources).exists() != Truth::Yes) {
+        let (sources, destination) =
+            line.split_once('\n').map_or((&*line, None), |(sources, last)| (sources, Some(last.to_owned())));
+        if let Some((first, _)) =
+            sources.split_once('+').filter(|_| self.machine.stat(&state.cwd, sources).exists() != Truth::Yes)
+        {
             let mode = if destination.is_some() { WriteMode::Replace } else { WriteMode::Append };
-            return self.machine.write(&state.cwd, state.resolve(destination.as_deref().unwrap_or(first)).as_str(), mode, hole::UNKNOWN);
+            return self.machine.write(
+                &state.cwd,
+                state.resolve(destination.as_deref().unwrap_or(first)).as_str(),
+                mode,
+                hole::UNKNOWN,
+            );
         }
         let source = self.opened(state, sources);
         for (source, target) in self.transfers(state, &source, destination.as_ref()) {

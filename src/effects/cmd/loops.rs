@@ -49,7 +49,9 @@ impl Session<'_, '_> {
             let text = unquote(word);
             let (is_pattern, root) = (text.contains(['*', '?']), state.resolve(root));
             if is_deep && !is_pattern {
-                let below = search(self.machine, &root.join("*"), true).into_iter().filter(|(_, kind)| matches!(kind, Kind::Folder));
+                let below = search(self.machine, &root.join("*"), true)
+                    .into_iter()
+                    .filter(|(_, kind)| matches!(kind, Kind::Folder));
                 let folders = std::iter::once(root.clone()).chain(below.map(|(folder, _)| folder));
                 for path in folders.map(|folder| folder.resolve(&text)) {
                     self.machine.mark_walked(&path);
@@ -57,10 +59,13 @@ impl Session<'_, '_> {
                 }
             } else if is_pattern {
                 let unwanted = if wants_folders { Kind::File } else { Kind::Folder };
-                let found = search(self.machine, &if is_deep { root.resolve(&text) } else { state.resolve(&text) }, is_deep);
+                let found =
+                    search(self.machine, &if is_deep { root.resolve(&text) } else { state.resolve(&text) }, is_deep);
                 let folder = &text[..text.rfind(['\\', '/']).map_or(0, |at| at + 1)];
                 let found = found.iter().filter(|(_, kind)| *kind != unwanted);
-                names.extend(found.map(|(path, _)| if is_deep { path.as_str().to_owned() } else { format!("{folder}{}", path.name()) }));
+                names.extend(found.map(|(path, _)| {
+                    if is_deep { path.as_str().to_owned() } else { format!("{folder}{}", path.name()) }
+                }));
             } else {
                 names.push(word.to_owned());
             }
@@ -76,18 +81,29 @@ impl Session<'_, '_> {
         let inside = |quote: char| set.strip_prefix(quote)?.strip_suffix(quote);
         let text = if let Some(command) = inside(command_quote) {
             let invocation = Invocation { argv: &["cmd".to_owned()], cwd: &state.cwd, env: &state.env, stdin: "" };
-            self.machine.nested(|machine| super::run(machine, &invocation, command)).unwrap_or_else(Outcome::unknown).stdout
+            self.machine
+                .nested(|machine| super::run(machine, &invocation, command))
+                .unwrap_or_else(Outcome::unknown)
+                .stdout
         } else if let Some(text) = inside(string_quote) {
             text.to_owned()
         } else {
             words(set).iter().map(|file| self.read(&state.resolve(&unquote(file))) + "\n").collect()
         };
         // A blank is a delimiter only at the very end of the options.
-        let delimiters = option("delims=").map_or(" \t", |rest| if rest.trim_end().contains(' ') { value("delims=").unwrap_or_default() } else { rest });
-        let (tokens, comment) = (value("tokens=").unwrap_or("1"), value("eol=").map_or(Some(';'), |eol| eol.chars().next()));
-        let lines = text.lines().skip(value("skip=").and_then(|count| count.parse().ok()).filter(|_| hole::is_known(&text)).unwrap_or(0));
+        let delimiters = option("delims=").map_or(" \t", |rest| {
+            if rest.trim_end().contains(' ') { value("delims=").unwrap_or_default() } else { rest }
+        });
+        let (tokens, comment) =
+            (value("tokens=").unwrap_or("1"), value("eol=").map_or(Some(';'), |eol| eol.chars().next()));
+        let lines = text
+            .lines()
+            .skip(value("skip=").and_then(|count| count.parse().ok()).filter(|_| hole::is_known(&text)).unwrap_or(0));
         let lines = lines.map(|line| line.trim_start_matches(|c| delimiters.contains(c)));
-        lines.filter(|line| !line.is_empty() && line.chars().next() != comment).map(|line| picked(line, delimiters, tokens)).collect()
+        lines
+            .filter(|line| !line.is_empty() && line.chars().next() != comment)
+            .map(|line| picked(line, delimiters, tokens))
+            .collect()
     }
 }
 
@@ -103,7 +119,11 @@ fn picked(line: &str, delimiters: &str, tokens: &str) -> Vec<String> {
     for number in 1..=wanted.iter().copied().max().unwrap_or(0) {
         let (token, after) = rest.split_once(|c| delimiters.contains(c)).unwrap_or((rest, ""));
         values.extend(wanted.contains(&number).then(|| token.to_owned()));
-        rest = if token.contains(hole::ANY) { hole::UNKNOWN } else { after.trim_start_matches(|c| delimiters.contains(c)) };
+        rest = if token.contains(hole::ANY) {
+            hole::UNKNOWN
+        } else {
+            after.trim_start_matches(|c| delimiters.contains(c))
+        };
     }
     values.extend(tokens.ends_with('*').then(|| rest.to_owned()));
     values

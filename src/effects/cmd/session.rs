@@ -56,7 +56,8 @@ impl State {
             self.cwd = Location::unknown(self.cwd.platform());
         }
         let names = self.env.iter().chain(other.env.iter()).map(|(name, _)| name);
-        let differing: Vec<String> = names.filter(|name| self.env.get(name) != other.env.get(name)).map(str::to_owned).collect();
+        let differing: Vec<String> =
+            names.filter(|name| self.env.get(name) != other.env.get(name)).map(str::to_owned).collect();
         differing.iter().for_each(|name| self.env.set(name, hole::UNKNOWN));
     }
 }
@@ -112,7 +113,8 @@ impl<'m, 'a> Session<'m, 'a> {
     pub fn statement_at(&mut self, lines: &[&str], mut at: usize, mut state: State) -> (Vec<State>, usize) {
         let (first, mut length) = (at, 0);
         let mut next_line = || {
-            let line = state.expand_percents(lines.get(at).filter(|_| length <= limits::VALUE_BYTES)?, self.frames.last());
+            let line =
+                state.expand_percents(lines.get(at).filter(|_| length <= limits::VALUE_BYTES)?, self.frames.last());
             (at, length) = (at + 1, length + line.len());
             Some(line)
         };
@@ -128,10 +130,15 @@ impl<'m, 'a> Session<'m, 'a> {
     }
 
     /// Runs `step` on each way that has not jumped elsewhere.
-    pub fn for_states(&mut self, states: Vec<State>, mut step: impl FnMut(&mut Self, State) -> Vec<State>) -> Vec<State> {
+    pub fn for_states(
+        &mut self,
+        states: Vec<State>,
+        mut step: impl FnMut(&mut Self, State) -> Vec<State>,
+    ) -> Vec<State> {
         let (certainty, mut after) = (if states.len() == 1 { Truth::Yes } else { Truth::Maybe }, Vec::new());
         for state in states {
-            let next = if state.jump.is_some() { vec![state] } else { self.branch(certainty, |session| step(session, state)) };
+            let next =
+                if state.jump.is_some() { vec![state] } else { self.branch(certainty, |session| step(session, state)) };
             next.into_iter().for_each(|state| join(&mut after, state));
         }
         after
@@ -156,7 +163,9 @@ impl<'m, 'a> Session<'m, 'a> {
                 let text = session.expanded(text, &state);
                 session.command(&text, state)
             }),
-            Node::Group(nodes, redirections) => self.redirected(redirections, state, |session, state| session.sequence(nodes, state)),
+            Node::Group(nodes, redirections) => {
+                self.redirected(redirections, state, |session, state| session.sequence(nodes, state))
+            }
             Node::Joined(Link::Then, nodes) => self.sequence(nodes, state),
             Node::Joined(Link::Pipe, nodes) => self.pipe(nodes, state),
             Node::Joined(link, nodes) => self.chain((*link == Link::And).into(), nodes, state),
@@ -173,7 +182,9 @@ impl<'m, 'a> Session<'m, 'a> {
     }
 
     fn sequence(&mut self, nodes: &[Node], state: State) -> Vec<State> {
-        nodes.iter().fold(vec![state], |states, node| self.for_states(states, |session, state| session.node(node, state)))
+        nodes
+            .iter()
+            .fold(vec![state], |states, node| self.for_states(states, |session, state| session.node(node, state)))
     }
 
     /// Each node runs while the one before it ends as `wanted`.
@@ -220,11 +231,18 @@ impl<'m, 'a> Session<'m, 'a> {
         }
     }
 
-    fn redirected(&mut self, redirections: &[Redirection], state: State, work: impl FnOnce(&mut Self, State) -> Vec<State>) -> Vec<State> {
+    fn redirected(
+        &mut self,
+        redirections: &[Redirection],
+        state: State,
+        work: impl FnOnce(&mut Self, State) -> Vec<State>,
+    ) -> Vec<State> {
         if redirections.is_empty() {
             return work(self, state);
         }
-        let path = |redirection: &Redirection| unquote(&state.expand_late(&redirection.target, &self.loops, !self.frames.is_empty()));
+        let path = |redirection: &Redirection| {
+            unquote(&state.expand_late(&redirection.target, &self.loops, !self.frames.is_empty()))
+        };
         let targets: Vec<Location> = redirections.iter().map(|redirection| state.resolve(&path(redirection))).collect();
         let (mut states, stdin) = (Vec::new(), self.stdin.clone());
         for (_, file) in redirections.iter().zip(&targets).filter(|(own, _)| own.direction == Direction::Read) {
@@ -272,14 +290,27 @@ impl<'m, 'a> Session<'m, 'a> {
         let order = match conditional.operator.as_str() {
             "exist" => {
                 let paths = self.files(state, &unquote(&right));
-                return paths.iter().map(|path| self.machine.stat(path, path.as_str()).exists()).max().unwrap_or(Truth::No);
+                return paths
+                    .iter()
+                    .map(|path| self.machine.stat(path, path.as_str()).exists())
+                    .max()
+                    .unwrap_or(Truth::No);
             }
-            "defined" => return state.variable(&right).map_or(Truth::No, |value| (value != hole::UNKNOWN).then_some(true).into()),
+            "defined" => {
+                return state
+                    .variable(&right)
+                    .map_or(Truth::No, |value| (value != hole::UNKNOWN).then_some(true).into());
+            }
             "errorlevel" if right == "0" => return Truth::Yes,
             "errorlevel" => return !state.success & if right == "1" { Truth::Yes } else { Truth::Maybe },
             // Without a disk, a loop's variable holds a pattern in the place of each name.
             _ if !hole::is_known(&left) || !hole::is_known(&right) || left.contains('*') => return Truth::Maybe,
-            operator if operator != "==" && let (Ok(a), Ok(b)) = (left.parse::<i64>(), right.parse::<i64>()) => a.cmp(&b),
+            operator
+                if operator != "=="
+                    && let (Ok(a), Ok(b)) = (left.parse::<i64>(), right.parse::<i64>()) =>
+            {
+                a.cmp(&b)
+            }
             _ if conditional.ignore_case => left.to_lowercase().cmp(&right.to_lowercase()),
             _ => left.cmp(&right),
         };

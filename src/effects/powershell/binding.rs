@@ -107,10 +107,14 @@ impl<'a> Signature<'a> {
                 Given::Named(name, _) if name == "-" => {}
                 Given::Named(name, value) => match (self.find(&name.to_lowercase())?, value) {
                     (Some(parameter), Some(value)) => bound.set(parameter.names[0], value.clone()),
-                    (Some(parameter), None) if !parameter.takes_value => bound.set(parameter.names[0], Value::Bool(true)),
+                    (Some(parameter), None) if !parameter.takes_value => {
+                        bound.set(parameter.names[0], Value::Bool(true))
+                    }
                     (Some(parameter), None) => match given.next().ok_or(Stop::Error)? {
                         Given::Value(value, _) => bound.set(parameter.names[0], value.clone()),
-                        Given::Named(text, _) | Given::Verbatim(text) => bound.set(parameter.names[0], format!("-{text}").into()),
+                        Given::Named(text, _) | Given::Verbatim(text) => {
+                            bound.set(parameter.names[0], format!("-{text}").into())
+                        }
                     },
                     (None, _) if !self.is_open => return Err(Stop::Error),
                     (None, value) => {
@@ -121,7 +125,8 @@ impl<'a> Signature<'a> {
             }
         }
         let is_taken = |name: &str| bound.has(name) || name == "path" && bound.has("literalpath");
-        let mut free: Vec<_> = self.parameters.iter().filter(|p| p.position.is_some() && !is_taken(p.names[0])).collect();
+        let mut free: Vec<_> =
+            self.parameters.iter().filter(|p| p.position.is_some() && !is_taken(p.names[0])).collect();
         free.sort_by_key(|parameter| parameter.position);
         let mut free = free.into_iter();
         for (value, is_positional) in loose {

@@ -34,7 +34,9 @@ impl Shell<'_, '_> {
     pub fn pipeline(&mut self, stages: &[Stage], output: &mut Output) -> Flow {
         let locations = self.get(LOCATION);
         let is_plain = matches!(stages, [Stage { action: Action::Value(_), .. }]);
-        if let Value::Either(locations) = locations && !is_plain {
+        if let Value::Either(locations) = locations
+            && !is_plain
+        {
             return self.branches(locations.len(), output, |shell, index, output| {
                 shell.set_global(LOCATION, locations[index].clone());
                 shell.pipeline(stages, output)
@@ -49,16 +51,26 @@ impl Shell<'_, '_> {
                 Action::Command(command) => self.command(command, input.as_deref(), &mut produced),
             };
             for redirection in &stage.redirections {
-                let content = if redirection.output { value::lines(&std::mem::take(&mut produced)) } else { hole::UNKNOWN.into() };
+                let content = if redirection.output {
+                    value::lines(&std::mem::take(&mut produced))
+                } else {
+                    hole::UNKNOWN.into()
+                };
                 let mode = if redirection.append { WriteMode::Append } else { WriteMode::Replace };
                 if self.get("whatifpreference").truth() != Truth::Yes {
-                    self.evaluate(&redirection.target)?.texts().iter().for_each(|path| self.write_file(path, mode, &content));
+                    self.evaluate(&redirection.target)?
+                        .texts()
+                        .iter()
+                        .for_each(|path| self.write_file(path, mode, &content));
                 }
             }
             self.spend(produced.len() / 16)?;
             if index + 1 == stages.len() {
                 output.append(&mut produced);
-            } else if let Err(stop) = &flow && *stop != Stop::Halt && !produced.is_empty() {
+            } else if let Err(stop) = &flow
+                && *stop != Stop::Halt
+                && !produced.is_empty()
+            {
                 // What a stage sent on before it stopped has already been through the later ones.
                 input = Some(produced);
                 continue;
@@ -75,7 +87,10 @@ impl Shell<'_, '_> {
         for argument in &command.arguments {
             match argument {
                 Argument::Named(name, value) => {
-                    given.push(Given::Named(name.clone(), value.as_ref().map(|value| self.evaluate(value)).transpose()?));
+                    given.push(Given::Named(
+                        name.clone(),
+                        value.as_ref().map(|value| self.evaluate(value)).transpose()?,
+                    ));
                 }
                 Argument::Bare(expr) => given.push(Given::Value(self.evaluate(expr)?, true)),
                 Argument::Value(expr) => {
@@ -179,12 +194,15 @@ impl Shell<'_, '_> {
     /// What the block, or each block that `block` may be, gives with `$_` set to `item`.
     pub fn apply(&mut self, block: &Value, item: &Value) -> Flow<Value> {
         let mut output = Vec::new();
-        self.with_current(item, |shell| shell.invoke(block, Request { dotted: true, ..Request::default() }, &mut output))?;
+        self.with_current(item, |shell| {
+            shell.invoke(block, Request { dotted: true, ..Request::default() }, &mut output)
+        })?;
         Ok(Value::collected(output))
     }
 
     pub fn call(&mut self, block: &Rc<Block>, request: Request<'_>, output: &mut Output) -> Flow {
-        let earlier: Vec<usize> = self.calls.iter().filter(|call| Rc::ptr_eq(&call.0, block)).map(|call| call.1).collect();
+        let earlier: Vec<usize> =
+            self.calls.iter().filter(|call| Rc::ptr_eq(&call.0, block)).map(|call| call.1).collect();
         let is_uncertain = earlier.first().is_some_and(|branches| *branches < self.open_branches());
         let limit = if is_uncertain || !self.machine.has_time() { MAX_UNCERTAIN_RECURSION } else { MAX_RECURSION };
         if earlier.len() >= limit {
@@ -252,7 +270,8 @@ impl Shell<'_, '_> {
         for parameter in block.parameters.iter().filter(|parameter| !bound.has(&parameter.name)) {
             let names = std::iter::once(&parameter.name).chain(&parameter.aliases);
             let has_properties = parameter.from_property && !matches!(item, Value::Text(_));
-            let property = names.filter(|_| has_properties).map(|name| self.property(item, name)).find(|found| !found.is_null());
+            let property =
+                names.filter(|_| has_properties).map(|name| self.property(item, name)).find(|found| !found.is_null());
             if let Some(value) = property.or((parameter.from_pipeline || item.is_unknown()).then(|| item.clone())) {
                 self.declare(parameter, &value)?;
             }

@@ -119,7 +119,12 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn clauses(&mut self, mut clauses: &[(Statement, Vec<Statement>)], otherwise: &[Statement], output: &mut Output) -> Flow {
+    fn clauses(
+        &mut self,
+        mut clauses: &[(Statement, Vec<Statement>)],
+        otherwise: &[Statement],
+        output: &mut Output,
+    ) -> Flow {
         while let [(condition, body), rest @ ..] = clauses {
             let holds = self.value_of(condition)?.truth();
             if holds.is_possible() {
@@ -223,7 +228,13 @@ impl Shell<'_, '_> {
         })
     }
 
-    fn attempt(&mut self, body: &[Statement], catches: &[Vec<Statement>], finally: &[Statement], output: &mut Output) -> Flow {
+    fn attempt(
+        &mut self,
+        body: &[Statement],
+        catches: &[Vec<Statement>],
+        finally: &[Statement],
+        output: &mut Output,
+    ) -> Flow {
         let flow = if catches.is_empty() {
             self.statements(body, output)
         } else {

@@ -50,7 +50,9 @@ impl Shell<'_, '_> {
             match given {
                 Given::Named(name, None) => words.push(Word::Plain(format!("-{name}"))),
                 Given::Named(name, Some(_)) => words.push(Word::Plain(format!("-{name}:{}", texts().join(",")))),
-                Given::Value(_, true) => words.extend(texts().iter().flat_map(|text| self.expanded(text)).map(Word::Plain)),
+                Given::Value(_, true) => {
+                    words.extend(texts().iter().flat_map(|text| self.expanded(text)).map(Word::Plain))
+                }
                 Given::Value(..) => words.extend(texts().into_iter().map(Word::Plain)),
                 Given::Verbatim(text) => words.push(Word::Raw(cmd::expand(text, &self.environment()?))),
             }

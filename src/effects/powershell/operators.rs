@@ -74,10 +74,12 @@ impl Shell<'_, '_> {
             }
             Binary::Split => {
                 let parts = right.items();
-                let limit = parts.get(1).and_then(Value::integer).filter(|limit| *limit > 0).map(|limit| limit as usize);
+                let limit =
+                    parts.get(1).and_then(Value::integer).filter(|limit| *limit > 0).map(|limit| limit as usize);
                 match self.regex(&parts.first().cloned().unwrap_or_default().text(), operator.case_sensitive) {
                     Some(regex) => {
-                        let split = |text: &String| regex.splitn(text, limit.unwrap_or(usize::MAX)).map(Value::from).collect();
+                        let split =
+                            |text: &String| regex.splitn(text, limit.unwrap_or(usize::MAX)).map(Value::from).collect();
                         left.texts().iter().flat_map::<Vec<Value>, _>(split).collect()
                     }
                     None => Value::unknown(),
@@ -142,7 +144,9 @@ impl Shell<'_, '_> {
             result += &text[copied..whole.start()];
             copied = whole.end();
             match replacement {
-                Value::Block(_) => result += &self.apply(replacement, &super::dotnet::regex_match(regex, &found))?.text(),
+                Value::Block(_) => {
+                    result += &self.apply(replacement, &super::dotnet::regex_match(regex, &found))?.text()
+                }
                 _ => found.expand(&template, &mut result),
             }
             if result.len() > limits::VALUE_BYTES {
@@ -260,7 +264,9 @@ fn seconds(span: &Value) -> f64 {
 fn add(left: &Value, right: &Value) -> Value {
     match (left, right) {
         (Value::Null | Value::Nothing, _) => right.clone(),
-        (Value::List(_), _) | (Value::Item(_), Value::List(_)) => left.items().into_iter().chain(right.items()).collect(),
+        (Value::List(_), _) | (Value::Item(_), Value::List(_)) => {
+            left.items().into_iter().chain(right.items()).collect()
+        }
         (Value::Table(a), Value::Table(b)) => Value::table(Shape::Hash, a.entries().into_iter().chain(b.entries())),
         (Value::Date(date), span) => Value::Date(date + seconds(span)),
         (Value::Number(_) | Value::Bool(_), _) => Value::Number(left.number() + right.number()),
@@ -272,7 +278,9 @@ fn multiply(left: &Value, right: &Value) -> Value {
     let times = right.integer().and_then(|times| usize::try_from(times).ok());
     let within = |length: usize, limit: usize| times.filter(|times| times.saturating_mul(length.max(1)) <= limit);
     match left {
-        Value::Text(text) => within(text.len(), limits::VALUE_BYTES).map_or(Value::unknown(), |n| text.repeat(n).into()),
+        Value::Text(text) => {
+            within(text.len(), limits::VALUE_BYTES).map_or(Value::unknown(), |n| text.repeat(n).into())
+        }
         Value::List(_) => {
             let items = left.items();
             let repeated = |times| (0..times).flat_map(|_| items.clone()).collect();

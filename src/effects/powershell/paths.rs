@@ -127,11 +127,17 @@ impl Shell<'_, '_> {
         let Some((drive, rest)) = text.split_once(':').filter(|(name, _)| is_drive(name)) else {
             let here = self.get(LOCATION).text();
             let is_elsewhere = here.find(':').is_some_and(|colon| colon > 1 && is_drive(&here[..colon]));
-            return if is_elsewhere && !platform.is_absolute(text) { self.place(&format!("{here}\\{text}")) } else { file(text) };
+            return if is_elsewhere && !platform.is_absolute(text) {
+                self.place(&format!("{here}\\{text}"))
+            } else {
+                file(text)
+            };
         };
         let (drive, name) = (drive.to_lowercase(), rest.trim_start_matches(SEPARATORS));
         match drive.as_str() {
-            _ if let Some(Value::Text(root)) = self.stored(&format!("drive:{drive}")) => file(&format!("{root}/{name}")),
+            _ if let Some(Value::Text(root)) = self.stored(&format!("drive:{drive}")) => {
+                file(&format!("{root}/{name}"))
+            }
             "env" => Place::Variable(format!("env:{name}")),
             "variable" | "function" | "alias" => Place::Variable(format!("{drive}:{}", name.to_lowercase())),
             "temp" => file(&format!("{}/{name}", self.temp())),
@@ -163,7 +169,8 @@ impl Shell<'_, '_> {
 
     /// The paths that `text` matches. Without a wildcard it is its own match, whether or not it exists.
     pub fn matching(&mut self, text: &str, force: bool) -> Vec<Location> {
-        let Some(first) = text.find(['*', '?', '[']).filter(|_| has_wildcard(text) && !text.starts_with(r"\\?\")) else {
+        let Some(first) = text.find(['*', '?', '[']).filter(|_| has_wildcard(text) && !text.starts_with(r"\\?\"))
+        else {
             return self.file_path(text).into_iter().collect();
         };
         let (folder, pattern) = text.split_at(text[..first].rfind(['/', '\\', ':']).map_or(0, |at| at + 1));
@@ -200,8 +207,11 @@ impl Shell<'_, '_> {
                 _ => (self.matching(&value.text(), bound.on("force")), Truth::Maybe),
             };
             let is_pattern = !is_literal && has_wildcard(&value.text());
-            let passes = |path: &Location| if is_pattern { filters.passes(path.name()) } else { filters.passes_names(path.name()) };
-            let paths = paths.into_iter().flat_map(|path| filters.narrowed(path)).filter(|path| passes(path).is_possible());
+            let passes = |path: &Location| {
+                if is_pattern { filters.passes(path.name()) } else { filters.passes_names(path.name()) }
+            };
+            let paths =
+                paths.into_iter().flat_map(|path| filters.narrowed(path)).filter(|path| passes(path).is_possible());
             targets.extend(paths.map(|path| Target { path, is_folder }));
         }
         Ok(targets)
@@ -231,7 +241,11 @@ impl Shell<'_, '_> {
     /// Writes as `>` and `Out-File` do, for which a wildcard must match exactly one file.
     pub fn write_file(&mut self, text: &str, mode: WriteMode, content: &str) {
         let matches = self.matching(text, false);
-        let path = if matches.is_empty() { self.file_path(text) } else { matches.last().filter(|_| matches.len() == 1).cloned() };
+        let path = if matches.is_empty() {
+            self.file_path(text)
+        } else {
+            matches.last().filter(|_| matches.len() == 1).cloned()
+        };
         if let Some(path) = path {
             self.machine.write(&path, path.as_str(), mode, content);
         }

@@ -51,9 +51,10 @@ pub fn read<'a>(invocation: &Invocation<'a>) -> (Task, Option<&'a str>) {
             _ if !has_dash => file(words),
             _ if is("command", "c") => code(rest),
             _ if is("file", "f") => file(rest),
-            [text, arguments @ ..] if is("commandwithargs", "commandw") || option == "cwa" => {
-                Task::CodeWithArguments(text.clone(), arguments.iter().map(|a| Given::Value(a.as_str().into(), false)).collect())
-            }
+            [text, arguments @ ..] if is("commandwithargs", "commandw") || option == "cwa" => Task::CodeWithArguments(
+                text.clone(),
+                arguments.iter().map(|a| Given::Value(a.as_str().into(), false)).collect(),
+            ),
             [encoded, ..] if is("encodedcommand", "e") || option == "ec" => Task::Code(decoded(encoded)),
             _ if is("help", "h") || option == "?" || is("version", "v") && !is_legacy => Task::Nothing,
             _ => {

@@ -135,7 +135,9 @@ impl<'m, 'a> Shell<'m, 'a> {
             Some(("global", name)) => (0, name.to_owned()),
             Some(("script", name)) => (self.scopes.iter().rposition(|s| s.is_script).unwrap_or(0), name.to_owned()),
             Some(("local" | "private" | "variable" | "using", name)) => (local, name.to_owned()),
-            Some(("env", name)) => (0, format!("env:{}", if self.is_windows() { name.to_uppercase() } else { name.into() })),
+            Some(("env", name)) => {
+                (0, format!("env:{}", if self.is_windows() { name.to_uppercase() } else { name.into() }))
+            }
             _ if name == "psitem" => (local, "_".to_owned()),
             _ => (local, name.to_owned()),
         }
@@ -170,7 +172,9 @@ impl<'m, 'a> Shell<'m, 'a> {
                 let file = format!("{}/{folder}/Microsoft.PowerShell_profile.ps1", self.home);
                 Location::parse(&file, platform).as_str().into()
             }
-            _ if let Some(name) = name.strip_prefix("env:") => self.inherited.get(name).map_or(Value::Null, Value::from),
+            _ if let Some(name) = name.strip_prefix("env:") => {
+                self.inherited.get(name).map_or(Value::Null, Value::from)
+            }
             _ if is_among(name, OPAQUE) || self.is_open && !name.contains([':', '<']) => Value::unknown(),
             _ => Value::Null,
         }
@@ -320,7 +324,12 @@ impl<'m, 'a> Shell<'m, 'a> {
         }
     }
 
-    pub fn when(&mut self, condition: Truth, output: &mut Output, mut work: impl FnMut(&mut Self, &mut Output) -> Flow) -> Flow {
+    pub fn when(
+        &mut self,
+        condition: Truth,
+        output: &mut Output,
+        mut work: impl FnMut(&mut Self, &mut Output) -> Flow,
+    ) -> Flow {
         self.choose(condition, output, |shell, taken, output| if taken { work(shell, output) } else { Ok(()) })
     }
 

@@ -11,9 +11,11 @@ mod print;
 mod process;
 mod table;
 mod test;
+mod windows;
 
 pub(super) use launch::run;
 pub(super) use print::{printf, unescape};
 pub(super) use test::{test_binary, test_unary};
 
-const FAMILIES: &[&[table::Program]] = &[files::PROGRAMS, interpreters::PROGRAMS, print::PROGRAMS, test::PROGRAMS];
+const FAMILIES: &[&[table::Program]] =
+    &[files::PROGRAMS, interpreters::PROGRAMS, print::PROGRAMS, test::PROGRAMS, windows::PROGRAMS];

@@ -67,7 +67,8 @@ struct Mirror<'a> {
 impl Mirror<'_> {
     fn takes(&self, found: &Found) -> bool {
         let matches = |pattern: &&str| {
-            cmd::matches_name(pattern, found.location.name()) || found.location.key() == Location::parse(pattern, found.location.platform()).key()
+            cmd::matches_name(pattern, found.location.name())
+                || found.location.key() == Location::parse(pattern, found.location.platform()).key()
         };
         match found.kind {
             Kind::Any => true,
@@ -80,7 +81,9 @@ impl Mirror<'_> {
     fn children(&self, process: &mut Process<'_, '_>, folder: &Location) -> Vec<Found> {
         let root = process.machine.walk_root(folder, folder.as_str(), true);
         let narrowed = |found: Found| match found.location.name() {
-            "*" if !self.files.is_empty() => self.files.iter().map(|name| Found { location: root.location.join(name), ..found.clone() }).collect(),
+            "*" if !self.files.is_empty() => {
+                self.files.iter().map(|name| Found { location: root.location.join(name), ..found.clone() }).collect()
+            }
             _ => vec![found],
         };
         process.machine.children(&root).into_iter().flat_map(narrowed).collect()
@@ -92,9 +95,16 @@ impl Mirror<'_> {
         if self.purges {
             for found in self.children(process, target) {
                 let is_extra = process.machine.entry(&source.join(found.location.name())).exists() != Truth::Yes;
-                let is_skipped = if found.kind == Kind::Folder { self.skipped_folders.iter().any(|name| cmd::matches_name(name, found.location.name())) } else { !self.takes(&found) };
+                let is_skipped = if found.kind == Kind::Folder {
+                    self.skipped_folders.iter().any(|name| cmd::matches_name(name, found.location.name()))
+                } else {
+                    !self.takes(&found)
+                };
                 if is_extra && !is_skipped {
-                    process.remove(found.location.as_str(), if takes_folders || found.kind == Kind::Folder { Removal::Tree } else { Removal::File });
+                    process.remove(
+                        found.location.as_str(),
+                        if takes_folders || found.kind == Kind::Folder { Removal::Tree } else { Removal::File },
+                    );
                 }
             }
         }
@@ -123,14 +133,19 @@ fn robocopy(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
     }
     for (name, file) in words.iter().filter(|word| switch(word).is_some()).filter_map(|word| word.split_once(':')) {
         if name.to_lowercase().contains("log") {
-            process.write(file, if name.ends_with('+') { WriteMode::Append } else { WriteMode::Replace }, hole::UNKNOWN);
+            process.write(
+                file,
+                if name.ends_with('+') { WriteMode::Append } else { WriteMode::Replace },
+                hole::UNKNOWN,
+            );
         }
     }
     let (source, target) = (process.follow(source), process.follow(target));
     if switches.any(&["l", "?", "quit"]) || process.machine.entry(&source).exists() == Truth::No {
         return Outcome::unknown();
     }
-    let files = files.iter().copied().filter(|name| !skipped_files.contains(name) && !skipped_folders.contains(name)).collect();
+    let files =
+        files.iter().copied().filter(|name| !skipped_files.contains(name) && !skipped_folders.contains(name)).collect();
     let (deep, moves) = (switches.any(&["s", "e", "mir"]), switches.any(&["mov", "move"]));
     let purges = switches.any(&["mir", "purge"]) && !switches.any(&["xx"]);
     Mirror { files, skipped_files, skipped_folders, deep, purges, moves }.run(process, &source, &target);
@@ -138,11 +153,19 @@ fn robocopy(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
 }
 
 fn xcopy(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
-    let words: Vec<&str> = options.operands.iter().flat_map(|word| {
-        // Its switches may be run together, as in `/s/e/y`.
-        let is_bundle = word.starts_with('/') && word.split('/').all(|part| part.len() <= 1);
-        if is_bundle { (0..word.len() / 2).filter_map(|at| word.get(at * 2..at * 2 + 2)).collect() } else { vec![*word] }
-    }).collect();
+    let words: Vec<&str> = options
+        .operands
+        .iter()
+        .flat_map(|word| {
+            // Its switches may be run together, as in `/s/e/y`.
+            let is_bundle = word.starts_with('/') && word.split('/').all(|part| part.len() <= 1);
+            if is_bundle {
+                (0..word.len() / 2).filter_map(|at| word.get(at * 2..at * 2 + 2)).collect()
+            } else {
+                vec![*word]
+            }
+        })
+        .collect();
     let (switches, paths) = Switches::split(&words);
     let Some(source) = paths.first().filter(|_| !switches.any(&["l", "t", "?"])) else { return Outcome::unknown() };
     let destination = paths.get(1).copied().unwrap_or(".");
@@ -159,7 +182,8 @@ fn xcopy(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
     } else {
         let folder = path.parent().filter(|_| is_pattern).unwrap_or_else(|| path.clone());
         let files = Vec::from_iter(is_pattern.then_some(path.name()));
-        let mirror = Mirror { files, skipped_files: Vec::new(), skipped_folders: Vec::new(), deep, purges: false, moves: false };
+        let mirror =
+            Mirror { files, skipped_files: Vec::new(), skipped_folders: Vec::new(), deep, purges: false, moves: false };
         let target = process.follow(destination);
         mirror.run(process, &folder, &target);
     }
@@ -169,22 +193,36 @@ fn xcopy(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
 /// Runs its command in the folder of each match. Which of them `/d` picks by age is left open.
 fn forfiles(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
     let words = &options.operands;
-    let value = |name: &str| words.iter().position(|word| switch(word).as_deref() == Some(name)).and_then(|at| words.get(at + 1).copied());
+    let value = |name: &str| {
+        words.iter().position(|word| switch(word).as_deref() == Some(name)).and_then(|at| words.get(at + 1).copied())
+    };
     let Some(command) = value("c") else { return Outcome::unknown() };
     let pattern = process.follow(value("p").unwrap_or(".")).join(value("m").unwrap_or("*"));
     let was_fed = process.machine.set_fed(true);
     for (path, kind) in cmd::search(process.machine, &pattern, Switches::split(words).0.any(&["s"])) {
         let (stem, extension) = path.name().rsplit_once('.').unwrap_or((path.name(), ""));
-        let names = [("@path", path.as_str()), ("@relpath", path.as_str()), ("@file", path.name()), ("@fname", stem), ("@ext", extension)];
+        let names = [
+            ("@path", path.as_str()),
+            ("@relpath", path.as_str()),
+            ("@file", path.name()),
+            ("@fname", stem),
+            ("@ext", extension),
+        ];
         let is_folder = match kind {
             Kind::Any => hole::UNKNOWN_NAME,
             Kind::Folder => "TRUE",
             _ => "FALSE",
         };
-        let values = names.map(|(name, value)| (name, format!("\"{value}\""))).into_iter().chain([("@isdir", is_folder.to_owned()), ("0x22", "\"".to_owned())]);
-        let line = values.fold(command.to_owned(), |line, (name, value)| line.replace(name, &value).replace(&name.to_uppercase(), &value));
+        let values = names
+            .map(|(name, value)| (name, format!("\"{value}\"")))
+            .into_iter()
+            .chain([("@isdir", is_folder.to_owned()), ("0x22", "\"".to_owned())]);
+        let line = values.fold(command.to_owned(), |line, (name, value)| {
+            line.replace(name, &value).replace(&name.to_uppercase(), &value)
+        });
         process.cwd = path.parent().unwrap_or_else(|| path.clone());
-        process.perhaps(|process| process.hand_to(&["cmd"], |machine, invocation| cmd::run(machine, invocation, &line)));
+        process
+            .perhaps(|process| process.hand_to(&["cmd"], |machine, invocation| cmd::run(machine, invocation, &line)));
     }
     process.machine.set_fed(was_fed);
     Outcome::unknown()
@@ -214,7 +252,9 @@ fn fsutil(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
 
 fn certutil(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
     let (switches, others) = Switches::split(&options.operands);
-    if let [_, file, ..] = others[..] && switches.any(&["decode", "encode", "decodehex", "encodehex", "urlcache"]) {
+    if let [_, file, ..] = others[..]
+        && switches.any(&["decode", "encode", "decodehex", "encodehex", "urlcache"])
+    {
         process.overwrite(file);
     }
     Outcome::unknown()
@@ -235,7 +275,9 @@ fn wsl(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
             [option, ..] if option.starts_with('-') => return Outcome::unknown(),
             [] => return process.shell(process.stdin),
             command => {
-                let word = |word: &&str| if word.contains(' ') && command.len() > 1 { quoted(word) } else { (*word).to_owned() };
+                let word = |word: &&str| {
+                    if word.contains(' ') && command.len() > 1 { quoted(word) } else { (*word).to_owned() }
+                };
                 return process.shell(&command.iter().map(word).collect::<Vec<_>>().join(" "));
             }
         };

@@ -22,7 +22,11 @@ pub const CMDLETS: &[Cmdlet] = &[
     }),
     on_input(
         "invoke-command",
-        &[BLOCK, INPUT, "nonewscope computername|cn= session= hostname= vmname= containerid= connectionuri|uri= credential= ..."],
+        &[
+            BLOCK,
+            INPUT,
+            "nonewscope computername|cn= session= hostname= vmname= containerid= connectionuri|uri= credential= ...",
+        ],
         invoke,
     ),
     on_input("measure-command new-module", &[BLOCK, INPUT, "name= ..."], |shell, bound, input, output| {
@@ -30,13 +34,18 @@ pub const CMDLETS: &[Cmdlet] = &[
         output.push(Value::unknown());
         Ok(())
     }),
-    on_input("start-job start-threadjob", &[BLOCK, INPUT, "initializationscript= workingdirectory= name= ..."], start_job),
+    on_input(
+        "start-job start-threadjob",
+        &[BLOCK, INPUT, "initializationscript= workingdirectory= name= ..."],
+        start_job,
+    ),
     on_input("wait-job", &["inputobject|job=0 timeout= ..."], |_, _, input, output| {
         output.extend_from_slice(input.unwrap_or_default());
         Ok(())
     }),
     on_input("receive-job", &["inputobject|job=0 ..."], |shell, _, input, output| {
-        output.extend(input.unwrap_or(&[Value::unknown()]).iter().flat_map(|job| shell.property(job, "output").items()));
+        output
+            .extend(input.unwrap_or(&[Value::unknown()]).iter().flat_map(|job| shell.property(job, "output").items()));
         Ok(())
     }),
     on_input("register-engineevent register-objectevent", &["action= ..."], |shell, bound, _, output| {
@@ -45,7 +54,9 @@ pub const CMDLETS: &[Cmdlet] = &[
     on_input("start-process", &[START], start_process).changing(),
     on_input("import-module", &["name=0 ..."], |shell, bound, _, output| {
         let files = bound.texts("name").into_iter().filter(|name| name.ends_with(".psm1") || name.ends_with(".ps1"));
-        files.into_iter().try_for_each(|file| shell.run_script(&file, Request { dotted: true, ..Request::default() }, output))
+        files
+            .into_iter()
+            .try_for_each(|file| shell.run_script(&file, Request { dotted: true, ..Request::default() }, output))
     }),
 ];
 

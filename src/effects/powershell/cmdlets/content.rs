@@ -11,14 +11,19 @@ use crate::hole;
 
 const WRITE: &str = "value=1 passthru ~nonewline ~encoding= ~asbytestream ~stream=";
 const FILE: &str = "path|filepath=0 literalpath|pspath|lp= append force noclobber|nooverwrite";
-const READ: &str = "totalcount|first|head= tail|last= readcount= ~delimiter= ~wait ~raw ~encoding= ~asbytestream ~stream=";
+const READ: &str =
+    "totalcount|first|head= tail|last= readcount= ~delimiter= ~wait ~raw ~encoding= ~asbytestream ~stream=";
 
 pub const CMDLETS: &[Cmdlet] = &[
     on_paths("get-content", &[PATH, FILTERS, READ], read),
-    on_input("set-content", &[PATH, FILTERS, WRITE], |shell, bound, input, output| write(shell, bound, input, WriteMode::Replace, output))
-        .changing(),
-    on_input("add-content", &[PATH, FILTERS, WRITE], |shell, bound, input, output| write(shell, bound, input, WriteMode::Append, output))
-        .changing(),
+    on_input("set-content", &[PATH, FILTERS, WRITE], |shell, bound, input, output| {
+        write(shell, bound, input, WriteMode::Replace, output)
+    })
+    .changing(),
+    on_input("add-content", &[PATH, FILTERS, WRITE], |shell, bound, input, output| {
+        write(shell, bound, input, WriteMode::Append, output)
+    })
+    .changing(),
     on_paths("clear-content", &[PATH, FILTERS, "~stream="], clear).changing(),
     on_input("out-file", &[FILE, INPUT, "encoding=1 width= nonewline"], |shell, bound, input, _| {
         save(shell, bound, &value::lines(input.unwrap_or_default()))
@@ -42,16 +47,23 @@ pub const CMDLETS: &[Cmdlet] = &[
         output.push(Value::unknown());
         download(shell, bound, "outfile")
     }),
-    on_input("start-bitstransfer", &["source=0 destination=1 ..."], |shell, bound, _, _| download(shell, bound, "destination"))
-        .changing(),
-    on_input("save-module save-script save-help save-psresource save-package", &["name=0 path|destinationpath=1 literalpath= ..."], |shell, bound, _, _| {
-        for Target { path, .. } in shell.targets(bound, &Filters::default())? {
-            shell.machine.write_somewhere_in(&path, path.as_str());
-        }
-        Ok(())
+    on_input("start-bitstransfer", &["source=0 destination=1 ..."], |shell, bound, _, _| {
+        download(shell, bound, "destination")
     })
     .changing(),
-    on_input("compress-archive", &[PATH, "destinationpath=1 compressionlevel= update force passthru"], compress).changing(),
+    on_input(
+        "save-module save-script save-help save-psresource save-package",
+        &["name=0 path|destinationpath=1 literalpath= ..."],
+        |shell, bound, _, _| {
+            for Target { path, .. } in shell.targets(bound, &Filters::default())? {
+                shell.machine.write_somewhere_in(&path, path.as_str());
+            }
+            Ok(())
+        },
+    )
+    .changing(),
+    on_input("compress-archive", &[PATH, "destinationpath=1 compressionlevel= update force passthru"], compress)
+        .changing(),
     on_paths("expand-archive", &[PATH, "destinationpath=1 force passthru"], expand).changing(),
 ];
 
@@ -64,10 +76,12 @@ fn read(shell: &mut Shell<'_, '_>, bound: &Bound, output: &mut Output) -> Flow {
             complain(shell, bound)?;
             continue;
         }
-        let content = if bound.on("asbytestream") || bound.has("delimiter") { Value::unknown() } else { shell.read_text(&path) };
+        let content =
+            if bound.on("asbytestream") || bound.has("delimiter") { Value::unknown() } else { shell.read_text(&path) };
         let text = content.text();
         let lines: Vec<&str> = text.lines().collect();
-        let count = |name| bound.get(name).and_then(Value::integer).map_or(lines.len(), |n| lines.len().min(n as usize));
+        let count =
+            |name| bound.get(name).and_then(Value::integer).map_or(lines.len(), |n| lines.len().min(n as usize));
         let wanted = &lines[..count("totalcount")];
         if bound.on("raw") {
             output.push(content);
@@ -79,7 +93,13 @@ fn read(shell: &mut Shell<'_, '_>, bound: &Bound, output: &mut Output) -> Flow {
 }
 
 /// The pipeline holds the content, or the files if no path is given.
-fn write(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, mode: WriteMode, output: &mut Output) -> Flow {
+fn write(
+    shell: &mut Shell<'_, '_>,
+    bound: &Bound,
+    input: Option<&[Value]>,
+    mode: WriteMode,
+    output: &mut Output,
+) -> Flow {
     let mut bound = bound.clone();
     let has_path = bound.has("path") || bound.has("literalpath");
     if let Some(input) = input {

@@ -16,15 +16,20 @@ pub const CMDLETS: &[Cmdlet] = &[
         .changing(),
     on_paths("move-item", &[PATH, FILTERS, "destination=1 passthru"], relocate).changing(),
     on_paths("rename-item", &[PATH, "newname=1 force passthru credential="], rename).changing(),
-    on_input("new-item", &[NEW, "..."], |shell, bound, input, output| create(shell, bound, input, "file", output)).changing(),
-    on_input("mkdir", &[NEW], |shell, bound, input, output| create(shell, bound, input, "directory", output)).changing(),
+    on_input("new-item", &[NEW, "..."], |shell, bound, input, output| create(shell, bound, input, "file", output))
+        .changing(),
+    on_input("mkdir", &[NEW], |shell, bound, input, output| create(shell, bound, input, "directory", output))
+        .changing(),
     on_input("new-temporaryfile", &[], |shell, _, _, output| {
         output.push(Value::item(shell.temporary(Kind::File), Truth::No));
         Ok(())
     }),
-    on_paths("set-item", &[PATH, "value=1 ..."], |shell, bound, _| assign(shell, bound, &bound.value("value"))).changing(),
-    on_paths("clear-item remove-itemproperty clear-itemproperty", &[PATH, "name=1 ..."], |shell, bound, _| clear(shell, bound))
+    on_paths("set-item", &[PATH, "value=1 ..."], |shell, bound, _| assign(shell, bound, &bound.value("value")))
         .changing(),
+    on_paths("clear-item remove-itemproperty clear-itemproperty", &[PATH, "name=1 ..."], |shell, bound, _| {
+        clear(shell, bound)
+    })
+    .changing(),
     on_paths("set-itemproperty new-itemproperty set-acl unblock-file", &["..."], |_, _, _| Ok(())).changing(),
 ];
 
@@ -114,13 +119,20 @@ fn transfers(shell: &mut Shell<'_, '_>, bound: &Bound, filters: &Filters) -> Flo
     let written = bound.text("destination").filter(|text| !text.is_empty()).unwrap_or_else(|| ".".to_owned());
     let sources = shell.targets(bound, filters)?;
     let matches = shell.matching(&written, true);
-    let Some(destination) = matches.first().cloned().or_else(|| shell.file_path(&written)) else { return Ok(Vec::new()) };
+    let Some(destination) = matches.first().cloned().or_else(|| shell.file_path(&written)) else {
+        return Ok(Vec::new());
+    };
     let names_folder = written.ends_with(['/', '\\', '.', '~']);
     let destination = format!("{}{}", destination.as_str(), if names_folder { "/" } else { "" });
     let mut transfer = |source: Target| {
-        let is_new = source.is_folder != Truth::No && shell.machine.stat(&source.path, &destination).kind == Kind::Missing;
+        let is_new =
+            source.is_folder != Truth::No && shell.machine.stat(&source.path, &destination).kind == Kind::Missing;
         let is_renamed = is_new && shell.is(&source.path, Kind::Folder) == Truth::Yes;
-        let text = if is_renamed { destination.clone() } else { shell.machine.destination(&source.path, source.path.as_str(), &destination) };
+        let text = if is_renamed {
+            destination.clone()
+        } else {
+            shell.machine.destination(&source.path, source.path.as_str(), &destination)
+        };
         let target = source.path.resolve(&text);
         (source, target)
     };
@@ -136,7 +148,8 @@ fn copy(shell: &mut Shell<'_, '_>, bound: &Bound, output: &mut Output) -> Flow {
         } else if root.kind == Kind::Folder && (!recursive || filters.filter.is_some() || !filters.exclude.is_empty()) {
             shell.machine.make_folder(&target, target.as_str(), true);
             let inside = shell.machine.walk(&root, if recursive { usize::MAX } else { 0 });
-            let is_wanted = |found: &&Found| found.kind != Kind::Folder && filters.passes(found.location.name()).is_possible();
+            let is_wanted =
+                |found: &&Found| found.kind != Kind::Folder && filters.passes(found.location.name()).is_possible();
             for found in inside.iter().filter(is_wanted) {
                 let to = found.location.rebased(&root.location, &target);
                 shell.machine.copy(&path, found.location.as_str(), to.as_str(), CopyOptions::default());
@@ -179,7 +192,13 @@ pub fn pass_through(shell: &mut Shell<'_, '_>, bound: &Bound, path: Location, ou
     }
 }
 
-fn create(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, default: &str, output: &mut Output) -> Flow {
+fn create(
+    shell: &mut Shell<'_, '_>,
+    bound: &Bound,
+    input: Option<&[Value]>,
+    default: &str,
+    output: &mut Output,
+) -> Flow {
     let value = bound.get("value").cloned().or(input.map(|input| Value::collected(input.to_vec()))).unwrap_or_default();
     assign(shell, bound, &value)?;
     let kind = bound.text("itemtype").map_or(default.to_owned(), |kind| kind.to_lowercase());
@@ -204,10 +223,17 @@ fn create(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, def
         let absolute = shell.file_path(&target).map_or(target.clone(), |path| path.as_str().to_owned());
         match kind.chars().next() {
             _ if is_folder => {}
-            Some('s') if !target.starts_with('~') => shell.machine.symlink(&path, &target.replace('\\', "/"), path.as_str(), force),
+            Some('s') if !target.starts_with('~') => {
+                shell.machine.symlink(&path, &target.replace('\\', "/"), path.as_str(), force)
+            }
             Some('s' | 'j') => shell.machine.symlink(&path, &absolute, path.as_str(), force),
             Some('h') => shell.machine.hard_link(&path, &absolute, path.as_str(), force),
-            _ => shell.machine.write(&path, path.as_str(), if force { WriteMode::Replace } else { WriteMode::CreateNew }, &target),
+            _ => shell.machine.write(
+                &path,
+                path.as_str(),
+                if force { WriteMode::Replace } else { WriteMode::CreateNew },
+                &target,
+            ),
         }
         output.push(if is_folder { Value::item(path, Truth::Yes) } else { shell.item_at(path) });
     }

@@ -64,7 +64,11 @@ impl Search {
     /// Adds `path` to the output if it is asked for. Names are given from `base`.
     fn offer(&self, shell: &mut Shell<'_, '_>, path: Location, is_folder: Truth, base: &Location, output: &mut Output) {
         let is_hidden = shell.is_hidden(path.name()) || shell.is_windows();
-        if self.only_hidden && !is_hidden || is_folder.either(self.folders) == Truth::Maybe && is_folder != Truth::Maybe && self.folders != Truth::Maybe {
+        if self.only_hidden && !is_hidden
+            || is_folder.either(self.folders) == Truth::Maybe
+                && is_folder != Truth::Maybe
+                && self.folders != Truth::Maybe
+        {
             return;
         }
         let is_folder = if is_folder == Truth::Maybe { self.folders } else { is_folder };
@@ -92,7 +96,14 @@ impl Search {
             for child in shell.machine.children(&found) {
                 if self.force || !shell.is_hidden(child.location.name()) {
                     let is_plain = matches!(child.kind, Kind::File | Kind::Folder);
-                    children.push((if is_plain { (child.kind == Kind::Folder).into() } else { shell.is(&child.location, Kind::Folder) }, child));
+                    children.push((
+                        if is_plain {
+                            (child.kind == Kind::Folder).into()
+                        } else {
+                            shell.is(&child.location, Kind::Folder)
+                        },
+                        child,
+                    ));
                 }
             }
             shell.spend(1 + children.len() / 16)?;
@@ -106,7 +117,10 @@ impl Search {
                     continue;
                 }
                 self.offer(shell, path.clone(), is_folder, base, output);
-                if is_folder == Truth::Yes && child.depth <= self.depth && (child.kind == Kind::Folder || self.follows_links) {
+                if is_folder == Truth::Yes
+                    && child.depth <= self.depth
+                    && (child.kind == Kind::Folder || self.follows_links)
+                {
                     below.push((path, child));
                 }
             }
@@ -126,14 +140,19 @@ fn list(shell: &mut Shell<'_, '_>, bound: &Bound, output: &mut Output) -> Flow {
         let (mut search, text) = (Search::of(bound), value.text());
         let is_item = matches!(value, Value::Item(_));
         let is_pattern = !is_literal && !is_item && has_wildcard(&text);
-        let mut paths = if is_pattern { shell.matching(&text, search.force) } else { shell.file_path(&text).into_iter().collect() };
+        let mut paths =
+            if is_pattern { shell.matching(&text, search.force) } else { shell.file_path(&text).into_iter().collect() };
         let is_folder = match paths.as_slice() {
             [only] if !is_pattern || !has_wildcard(only.name()) => shell.is(only, Kind::Folder).is_possible(),
             _ => false,
         };
         // A last name that is no folder is searched for at every depth.
         let searches = search.depth > 0 && !is_folder && !is_literal && !is_item;
-        if searches && (search.filters.include.is_empty() || text.ends_with(['/', '\\', '*']) && text.trim_end_matches('*').ends_with(['/', '\\']) || text == "*") {
+        if searches
+            && (search.filters.include.is_empty()
+                || text.ends_with(['/', '\\', '*']) && text.trim_end_matches('*').ends_with(['/', '\\'])
+                || text == "*")
+        {
             let (folder, name) = text.split_at(text.rfind(['/', '\\']).map_or(0, |at| at + 1));
             if search.filters.include.is_empty() && name != "*" {
                 search.filters.include.push(name.to_owned());
@@ -232,7 +251,16 @@ fn test(shell: &mut Shell<'_, '_>, bound: &Bound, output: &mut Output) -> Flow {
             exists = exists | kind.map_or(shell.exists(&path), |kind| shell.is(&path, kind));
         }
         let is_timed = bound.has("olderthan") || bound.has("newerthan");
-        output.push(if bound.on("isvalid") { Truth::Maybe } else if is_timed { exists & Truth::Maybe } else { exists }.into());
+        output.push(
+            if bound.on("isvalid") {
+                Truth::Maybe
+            } else if is_timed {
+                exists & Truth::Maybe
+            } else {
+                exists
+            }
+            .into(),
+        );
     }
     Ok(())
 }

@@ -20,7 +20,11 @@ pub const CMDLETS: &[Cmdlet] = &[
         Ok(())
     }),
     on_paths("join-path", &["path|pspath=0 childpath=1 additionalchildpath= resolve ..."], join),
-    on_paths("split-path", &[PATH, "qualifier noqualifier parent leaf leafbase extension resolve isabsolute ..."], split),
+    on_paths(
+        "split-path",
+        &[PATH, "qualifier noqualifier parent leaf leafbase extension resolve isabsolute ..."],
+        split,
+    ),
     on_input("new-psdrive", &["name=0 psprovider=1 root=2 ..."], |shell, bound, _, _| {
         let root = shell.file_path(&bound.required("root")?).map(|root| root.as_str().into());
         shell.set_global(&format!("drive:{}", bound.required("name")?.to_lowercase()), root.unwrap_or_default());
@@ -31,7 +35,8 @@ pub const CMDLETS: &[Cmdlet] = &[
 /// The built-in functions `cd..`, `cd\`, `cd~` and, on Windows, `D:`.
 pub fn shorthand(shell: &mut Shell<'_, '_>, name: &str) -> Option<Flow> {
     let is_drive = shell.is_windows() && matches!(name.as_bytes(), [b'a'..=b'z', b':']);
-    let path = if is_drive { name } else { name.strip_prefix("cd").filter(|rest| matches!(*rest, ".." | "\\" | "~"))? };
+    let path =
+        if is_drive { name } else { name.strip_prefix("cd").filter(|rest| matches!(*rest, ".." | "\\" | "~"))? };
     Some(enter(shell, &Bound::default(), path))
 }
 
@@ -76,7 +81,11 @@ fn push(shell: &mut Shell<'_, '_>, bound: &Bound, _: &mut Output) -> Flow {
 /// The stack is a pair of its top and the rest, so that it merges after a branch as any value does.
 fn pop(shell: &mut Shell<'_, '_>, _: &Bound, _: Option<&[Value]>, _: &mut Output) -> Flow {
     let (stack, here) = (shell.get(STACK), shell.get(LOCATION));
-    let part = |index: usize, empty: &Value| stack.map(|pair| if pair.is_null() { empty.clone() } else { pair.items().get(index).cloned().unwrap_or_else(Value::unknown) });
+    let part = |index: usize, empty: &Value| {
+        stack.map(|pair| {
+            if pair.is_null() { empty.clone() } else { pair.items().get(index).cloned().unwrap_or_else(Value::unknown) }
+        })
+    };
     shell.set_global(LOCATION, part(0, &here));
     shell.set_global(STACK, part(1, &Value::Null));
     Ok(())

@@ -101,7 +101,11 @@ pub fn alias(name: &str, on_windows: bool) -> Option<&'static str> {
 
 fn find(name: &str) -> Option<&'static Cmdlet> {
     static TABLE: LazyLock<FxHashMap<&str, &Cmdlet>> = LazyLock::new(|| {
-        FAMILIES.into_iter().flatten().flat_map(|cmdlet| cmdlet.names.split(' ').map(move |name| (name, cmdlet))).collect()
+        FAMILIES
+            .into_iter()
+            .flatten()
+            .flat_map(|cmdlet| cmdlet.names.split(' ').map(move |name| (name, cmdlet)))
+            .collect()
     });
     TABLE.get(name).copied()
 }
@@ -117,7 +121,9 @@ pub fn run(shell: &mut Shell<'_, '_>, name: &str, request: Request<'_>, output: 
     }
     let (verb, noun) = name.split_once('-').filter(|_| !name.contains(['/', '\\', '.']))?;
     let previews = |given: &Given| match given {
-        Given::Named(name, value) if name.eq_ignore_ascii_case("whatif") => value.as_ref().is_none_or(|v| v.truth() == Truth::Yes),
+        Given::Named(name, value) if name.eq_ignore_ascii_case("whatif") => {
+            value.as_ref().is_none_or(|v| v.truth() == Truth::Yes)
+        }
         _ => false,
     };
     (is_among(verb, READING_VERBS) && noun != "volume" || request.given.iter().any(previews)).then(|| {

@@ -19,7 +19,11 @@ const SELECT: &str = "property=0 excludeproperty= expandproperty= unique first= 
 
 pub const CMDLETS: &[Cmdlet] = &[
     on_input("where-object", &[INPUT, "property|filterscript=0 value=1", COMPARISONS, "..."], filter),
-    on_input("foreach-object", &[INPUT, "process|membername=0 begin= end= parallel= argumentlist|args= throttlelimit= ..."], each),
+    on_input(
+        "foreach-object",
+        &[INPUT, "process|membername=0 begin= end= parallel= argumentlist|args= throttlelimit= ..."],
+        each,
+    ),
     on_input("select-object", &[INPUT, SELECT], select),
     on_input("sort-object", &[INPUT, "property=0 descending unique top= bottom= ..."], sort),
     on_input("get-unique", &[INPUT, "..."], |_, _, input, output| {
@@ -28,14 +32,22 @@ pub const CMDLETS: &[Cmdlet] = &[
     }),
     on_input("group-object", &[INPUT, "property=0 ..."], group),
     on_input("measure-object", &[INPUT, "property=0 ..."], measure),
-    on_input("compare-object", &["referenceobject=0 differenceobject=1 property= includeequal excludedifferent passthru ..."], compare),
-    on_input("add-member", &[INPUT, "membertype=0 name|notepropertyname=1 value|notepropertyvalue=2 passthru ..."], |shell, bound, input, output| {
-        for item in input.unwrap_or_default() {
-            shell.store(item, &bound.value("name"), &bound.value("value"));
-            output.extend(bound.on("passthru").then(|| item.clone()));
-        }
-        Ok(())
-    }),
+    on_input(
+        "compare-object",
+        &["referenceobject=0 differenceobject=1 property= includeequal excludedifferent passthru ..."],
+        compare,
+    ),
+    on_input(
+        "add-member",
+        &[INPUT, "membertype=0 name|notepropertyname=1 value|notepropertyvalue=2 passthru ..."],
+        |shell, bound, input, output| {
+            for item in input.unwrap_or_default() {
+                shell.store(item, &bound.value("name"), &bound.value("value"));
+                output.extend(bound.on("passthru").then(|| item.clone()));
+            }
+            Ok(())
+        },
+    ),
     on_input("get-random get-securerandom", &[INPUT, "maximum=0 ..."], |shell, bound, input, output| {
         match input.or(bound.get("maximum").filter(|value| matches!(value, Value::List(_))).map(std::slice::from_ref)) {
             Some(input) => output.extend(input.iter().flat_map(Value::items).map(Value::optional)),
@@ -88,7 +100,8 @@ fn narrowed(shell: &mut Shell<'_, '_>, bound: &Bound, item: &Value, operator: Op
         return Ok(item.clone());
     }
     let value = key(shell, &bound.value("property"), &Value::item(either.path.clone(), Truth::Yes))?;
-    let value = operator.map_or(Ok(value.clone()), |operator| shell.operate(operator, &value, &bound.value("value")))?;
+    let value =
+        operator.map_or(Ok(value.clone()), |operator| shell.operate(operator, &value, &bound.value("value")))?;
     let folder_passes = if bound.on("not") { !value.truth() } else { value.truth() };
     Ok(if folder_passes.is_possible() { item.clone() } else { Value::item(either.path.clone(), Truth::No).optional() })
 }
@@ -97,7 +110,8 @@ fn each(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, outpu
     let input = input.unwrap_or(&[Value::Null]);
     let mut blocks = [bound.value("parallel").items(), bound.value("process").items(), bound.rest.clone()].concat();
     if let Some(Value::Text(name)) = blocks.first() {
-        let (name, arguments) = (name.to_lowercase(), [bound.value("argumentlist").items(), bound.rest.clone()].concat());
+        let (name, arguments) =
+            (name.to_lowercase(), [bound.value("argumentlist").items(), bound.rest.clone()].concat());
         return shell.for_each(input, output, |shell, item, output| {
             output.extend(shell.member(item, &name, &arguments)?.items());
             Ok(true)
@@ -106,7 +120,7 @@ fn each(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, outpu
     let begin = bound.get("begin").cloned().or_else(|| (blocks.len() > 1).then(|| blocks.remove(0)));
     let end = bound.get("end").cloned().or_else(|| if blocks.len() > 1 { blocks.pop() } else { None });
     let request = Request { dotted: !bound.has("parallel"), ..Request::default() };
-    let mut run = |shell: &mut Shell<'_, '_>, block: &Value, output: &mut Output| match block.is_null() {
+    let run = |shell: &mut Shell<'_, '_>, block: &Value, output: &mut Output| match block.is_null() {
         true => Ok(()),
         false => shell.invoke(block, request, output),
     };
@@ -119,14 +133,18 @@ fn each(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, outpu
 
 fn distinct(items: &[Value]) -> Vec<Value> {
     let mut seen = std::collections::BTreeSet::new();
-    let is_new = |item: &&Value| matches!(item, Value::Table(_)) || hole::known(&item.text()).is_none_or(|text| seen.insert(text.to_owned()));
+    let is_new = |item: &&Value| {
+        matches!(item, Value::Table(_)) || hole::known(&item.text()).is_none_or(|text| seen.insert(text.to_owned()))
+    };
     items.iter().filter(is_new).cloned().collect()
 }
 
 fn select(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, output: &mut Output) -> Flow {
     let mut items = input.unwrap_or_default().to_vec();
     let counts = ["skip", "skiplast", "first", "last"].map(|name| bound.get(name).map(Value::integer));
-    if counts.contains(&Some(None)) || !items.iter().all(Value::is_single) && (bound.has("index") || counts != [None; 4]) {
+    if counts.contains(&Some(None))
+        || !items.iter().all(Value::is_single) && (bound.has("index") || counts != [None; 4])
+    {
         items = items.into_iter().map(Value::optional).collect();
     } else if let Some(indexes) = bound.get("index") {
         items = indexes.items().iter().filter_map(|index| items.get(index.integer()? as usize).cloned()).collect();
@@ -135,7 +153,8 @@ fn select(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, out
         // With `-Last` alone, `-Skip` counts from the end.
         let (skip, skip_last) = if last.is_some() && first.is_none() { (None, skip) } else { (skip, skip_last) };
         let (start, end) = (skip.unwrap_or(0), items.len().saturating_sub(skip_last.unwrap_or(0)));
-        let is_wanted = |at: usize| first.or(last).is_none() || at - start < first.unwrap_or(0) || end - at <= last.unwrap_or(0);
+        let is_wanted =
+            |at: usize| first.or(last).is_none() || at - start < first.unwrap_or(0) || end - at <= last.unwrap_or(0);
         items = (start..end).filter(|at| is_wanted(*at)).map(|at| items[at].clone()).collect();
     }
     let mut shaped = Vec::new();
@@ -143,12 +162,15 @@ fn select(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, out
         let properties = bound.value("property").items();
         if let Some(property) = bound.get("expandproperty") {
             output.extend(key(shell, property, item)?.items());
-        } else if properties.is_empty() || properties.iter().any(|property| property.text().contains('*') && matches!(property, Value::Text(_))) {
+        } else if properties.is_empty()
+            || properties.iter().any(|property| property.text().contains('*') && matches!(property, Value::Text(_)))
+        {
             output.push(item.clone());
         } else {
             let mut entries = Vec::new();
             for property in &properties {
-                let name = [setting(property, "name"), setting(property, "label")].into_iter().find(|name| !name.is_null());
+                let name =
+                    [setting(property, "name"), setting(property, "label")].into_iter().find(|name| !name.is_null());
                 entries.push((name.as_ref().unwrap_or(property).text(), key(shell, property, item)?));
             }
             output.push(Value::table(Shape::Object, entries));
@@ -170,16 +192,26 @@ fn sort(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, outpu
     // The order is known only if the keys are all numbers, or all text.
     let is_number = |key: &Value| matches!(key, Value::Number(n) | Value::Date(n) if !n.is_nan());
     let is_text = |key: &Value| matches!(key, Value::Text(_) | Value::Item(_)) && hole::is_known(&key.text());
-    let is_uniform = |at: usize| keyed.iter().all(|(keys, _)| is_number(&keys[at])) || keyed.iter().all(|(keys, _)| is_text(&keys[at]));
+    let is_uniform = |at: usize| {
+        keyed.iter().all(|(keys, _)| is_number(&keys[at])) || keyed.iter().all(|(keys, _)| is_text(&keys[at]))
+    };
     if keyed.len() < input.len() || input.len() > 1 && !(0..properties.len()).all(is_uniform) {
         output.extend(input.iter().cloned().map(Value::optional));
         return Ok(());
     }
     let compare = |a: &[Value], b: &[Value]| {
         let by = |(at, property): (usize, &Value)| {
-            let order = if is_number(&a[at]) { a[at].number().total_cmp(&b[at].number()) } else { order(&a[at], &b[at], false).unwrap_or(Ordering::Equal) };
+            let order = if is_number(&a[at]) {
+                a[at].number().total_cmp(&b[at].number())
+            } else {
+                order(&a[at], &b[at], false).unwrap_or(Ordering::Equal)
+            };
             let descending = Some(setting(property, "descending")).filter(|own| !own.is_null());
-            if descending.map_or(bound.on("descending"), |own| own.truth() == Truth::Yes) { order.reverse() } else { order }
+            if descending.map_or(bound.on("descending"), |own| own.truth() == Truth::Yes) {
+                order.reverse()
+            } else {
+                order
+            }
         };
         properties.iter().enumerate().map(by).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     };
@@ -203,7 +235,10 @@ fn group(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, outp
         groups.entry(name.to_lowercase()).or_insert((name, Vec::new())).1.push(member);
     }
     output.extend(groups.into_values().map(|(name, members)| {
-        Value::table(Shape::Object, [("Name", name.into()), ("Count", value::count(&members)), ("Group", members.into_iter().collect())])
+        Value::table(
+            Shape::Object,
+            [("Name", name.into()), ("Count", value::count(&members)), ("Group", members.into_iter().collect())],
+        )
     }));
     Ok(())
 }
@@ -228,7 +263,9 @@ fn compare(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, ou
             let mine = key(shell, &property, item)?;
             let is_shared = others.iter().map(|other| equal(&mine, other, false)).max().unwrap_or(Truth::No);
             let shows_equal = side == "=>" && (bound.on("includeequal") || bound.on("excludedifferent"));
-            for (side, truth) in [(side, !is_shared & (!bound.on("excludedifferent")).into()), ("==", is_shared & shows_equal.into())] {
+            for (side, truth) in
+                [(side, !is_shared & (!bound.on("excludedifferent")).into()), ("==", is_shared & shows_equal.into())]
+            {
                 let name = bound.text("property").unwrap_or_else(|| "InputObject".to_owned());
                 let row = Value::table(Shape::Object, [(name.as_str(), mine.clone()), ("SideIndicator", side.into())]);
                 output.extend(if bound.on("passthru") { item.clone() } else { row }.provided(truth));

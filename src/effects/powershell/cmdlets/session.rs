@@ -11,15 +11,26 @@ const VARIABLE: &str = "name=0 value=1 scope= option= description= force ...";
 
 pub const CMDLETS: &[Cmdlet] = &[
     on_input("set-variable new-variable clear-variable remove-variable", &[VARIABLE], |shell, bound, input, _| {
-        let value = bound.get("value").cloned().or(input.map(|input| Value::collected(input.to_vec()))).unwrap_or_default();
+        let value =
+            bound.get("value").cloned().or(input.map(|input| Value::collected(input.to_vec()))).unwrap_or_default();
         variables(bound).iter().try_for_each(|name| {
-            if bound.on("force") { shell.set_local(name, value.clone()) } else { shell.set(name, value.clone())? }
+            if bound.on("force") {
+                shell.set_local(name, value.clone())
+            } else {
+                shell.set(name, value.clone())?
+            }
             Ok(())
         })
     }),
     on_input("get-variable", &["name=0 valueonly scope= ..."], |shell, bound, _, output| {
-        for value in variables(bound).iter().map(|name| if name.contains('*') { Value::unknown() } else { shell.get(name) }) {
-            output.push(if bound.on("valueonly") { value } else { Value::table(Shape::Native("variable"), [("value", value)]) });
+        for value in
+            variables(bound).iter().map(|name| if name.contains('*') { Value::unknown() } else { shell.get(name) })
+        {
+            output.push(if bound.on("valueonly") {
+                value
+            } else {
+                Value::table(Shape::Native("variable"), [("value", value)])
+            });
         }
         Ok(())
     }),
@@ -34,7 +45,9 @@ pub const CMDLETS: &[Cmdlet] = &[
             Value::table(Shape::Native("command"), entries).optional()
         };
         shell.conclude(Truth::Maybe);
-        output.extend(bound.text("name").filter(|name| !name.contains('*')).map(command).or_else(|| Some(Value::unknown())));
+        output.extend(
+            bound.text("name").filter(|name| !name.contains('*')).map(command).or_else(|| Some(Value::unknown())),
+        );
         Ok(())
     }),
     on_input("new-object", &["typename|comobject=0 argumentlist|args=1 property= strict"], new_object),
@@ -51,7 +64,11 @@ pub const CMDLETS: &[Cmdlet] = &[
         let units = [("days", 86_400.0), ("hours", 3600.0), ("minutes", 60.0), ("seconds", 1.0)];
         let time = |name| bound.get(name).map_or_else(now, date).number();
         let given: f64 = units.iter().map(|(name, seconds)| bound.value(name).number() * seconds).sum();
-        output.push(time_span(if bound.has("start") || bound.has("end") { time("end") - time("start") } else { given }));
+        output.push(time_span(if bound.has("start") || bound.has("end") {
+            time("end") - time("start")
+        } else {
+            given
+        }));
         Ok(())
     }),
 ];

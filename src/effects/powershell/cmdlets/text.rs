@@ -34,7 +34,8 @@ pub const CMDLETS: &[Cmdlet] = &[
     }),
     on_input("join-string", &[INPUT, "property=0 separator=1 ..."], |_, bound, input, output| {
         let is_plain = !bound.has("property") && bound.rest.is_empty();
-        let joined = input.unwrap_or_default().iter().cloned().collect::<Value>().joined(&bound.value("separator").text());
+        let joined =
+            input.unwrap_or_default().iter().cloned().collect::<Value>().joined(&bound.value("separator").text());
         output.push(if is_plain { joined.into() } else { Value::unknown() });
         Ok(())
     }),
@@ -42,12 +43,15 @@ pub const CMDLETS: &[Cmdlet] = &[
     on_input("convertfrom-json", &["inputobject=0 ashashtable ..."], |_, bound, input, output| {
         let text = value::lines(input.unwrap_or_default());
         let shape = if bound.on("ashashtable") { Shape::Hash } else { Shape::Object };
-        output.extend(serde_json::from_str(&text).map_or_else(|_| Value::unknown(), |json| from_json(json, &shape)).items());
+        output.extend(
+            serde_json::from_str(&text).map_or_else(|_| Value::unknown(), |json| from_json(json, &shape)).items(),
+        );
         Ok(())
     }),
     on_input("convertfrom-stringdata", &["inputobject|stringdata=0 ..."], |_, _, input, output| {
         let text = value::lines(input.unwrap_or_default());
-        let entries = text.lines().filter_map(|line| line.split_once('=')).map(|(key, value)| (key.trim(), value.trim().into()));
+        let entries =
+            text.lines().filter_map(|line| line.split_once('=')).map(|(key, value)| (key.trim(), value.trim().into()));
         output.push(if hole::is_known(&text) { Value::table(Shape::Hash, entries) } else { Value::unknown() });
         Ok(())
     }),
@@ -93,11 +97,17 @@ fn from_csv(text: &str, bound: &Bound, output: &mut Output) -> Flow {
 }
 
 fn search(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, output: &mut Output) -> Flow {
-    let escaped = |pattern: String| if bound.on("simplematch") { regex::escape(&pattern) } else { format!("(?:{pattern})") };
+    let escaped =
+        |pattern: String| if bound.on("simplematch") { regex::escape(&pattern) } else { format!("(?:{pattern})") };
     let pattern = bound.texts("pattern").into_iter().map(escaped).collect::<Vec<_>>().join("|");
     let mut sources = input.unwrap_or_default().to_vec();
     if input.is_none() {
-        sources.extend(shell.targets(bound, &Filters::of(bound))?.into_iter().map(|target| Value::item(target.path, target.is_folder)));
+        sources.extend(
+            shell
+                .targets(bound, &Filters::of(bound))?
+                .into_iter()
+                .map(|target| Value::item(target.path, target.is_folder)),
+        );
     }
     let mut found = Vec::new();
     for source in sources {
@@ -114,9 +124,18 @@ fn search(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, out
             let matches = captures.flatten().map_or_else(Value::unknown, |found| [found].into_iter().collect());
             let own_text = if matches!(path, Value::Item(_)) { Value::unknown() } else { line.into() };
             let name = path.text().rsplit(['/', '\\']).next().unwrap_or_default().into();
-            let entries = [("path", path.text().into()), ("filename", name), ("line", line.into()), ("matches", matches), (OWN_TEXT, own_text)];
+            let entries = [
+                ("path", path.text().into()),
+                ("filename", name),
+                ("line", line.into()),
+                ("matches", matches),
+                (OWN_TEXT, own_text),
+            ];
             let certain = if source.is_single() { hits } else { hits & Truth::Maybe };
-            certain.is_possible().then(|| if bound.on("raw") { line.into() } else { Value::table(Shape::Native("match"), entries) })?.provided(certain)
+            certain
+                .is_possible()
+                .then(|| if bound.on("raw") { line.into() } else { Value::table(Shape::Native("match"), entries) })?
+                .provided(certain)
         });
         found.extend(hits.take(if bound.on("list") { 1 } else { usize::MAX }));
     }

@@ -13,7 +13,13 @@ impl Shell<'_, '_> {
         if self.open_branches() == 0 { Truth::Yes } else { Truth::Maybe }
     }
 
-    pub(super) fn list_method(&mut self, owner: &Value, list: &List, name: &str, arguments: Arguments<'_>) -> Flow<Option<Value>> {
+    pub(super) fn list_method(
+        &mut self,
+        owner: &Value,
+        list: &List,
+        name: &str,
+        arguments: Arguments<'_>,
+    ) -> Flow<Option<Value>> {
         let (certain, argument) = (self.certainty(), arguments.value(0));
         let mut items = list.0.borrow().clone();
         let mut result = Value::Nothing;
@@ -21,8 +27,12 @@ impl Shell<'_, '_> {
             "add" | "enqueue" => items.extend(argument.provided(certain)),
             "push" => items.splice(..0, argument.provided(certain)).for_each(drop),
             "insert" => items.extend(arguments.value(1).provided(Truth::Maybe)),
-            "addrange" | "unionwith" => items.extend(argument.items().into_iter().filter_map(|item| item.provided(certain))),
-            "dequeue" | "pop" if items.first().is_some_and(Value::is_single) && certain == Truth::Yes => result = items.remove(0),
+            "addrange" | "unionwith" => {
+                items.extend(argument.items().into_iter().filter_map(|item| item.provided(certain)))
+            }
+            "dequeue" | "pop" if items.first().is_some_and(Value::is_single) && certain == Truth::Yes => {
+                result = items.remove(0)
+            }
             "dequeue" | "pop" | "peek" => return Ok(Some(Value::either(items))),
             "remove" | "clear" | "removeat" | "removeall" | "removerange" => {
                 let goes = |item: &Value| match name {
@@ -43,14 +53,21 @@ impl Shell<'_, '_> {
         Ok(Some(result))
     }
 
-    pub(super) fn table_method(&mut self, owner: &Value, table: &Table, name: &str, arguments: Arguments<'_>) -> Option<Value> {
+    pub(super) fn table_method(
+        &mut self,
+        owner: &Value,
+        table: &Table,
+        name: &str,
+        arguments: Arguments<'_>,
+    ) -> Option<Value> {
         let key = arguments.text(0);
         match name {
             "add" | "set_item" | "tryadd" => self.store(owner, &arguments.value(0), &arguments.value(1)),
             "remove" if self.certainty() == Truth::Yes => table.remove(&key),
             "remove" | "clear" => {}
             "containskey" | "contains" => {
-                let is_settled = crate::hole::is_known(&key) && table.absent().is_null() && self.certainty() == Truth::Yes;
+                let is_settled =
+                    crate::hole::is_known(&key) && table.absent().is_null() && self.certainty() == Truth::Yes;
                 return Some(Truth::from(Some(table.get(&key).is_some()).filter(|_| is_settled)).into());
             }
             "get_item" => return Some(table.get(&key).unwrap_or_else(|| table.absent())),
@@ -79,7 +96,11 @@ impl Shell<'_, '_> {
                 block => {
                     let passes = shell.apply(block, item)?.truth();
                     // A mode such as `First` or `Until` picks among them in its own way.
-                    let passes = if arguments.0.len() > 1 && (passes.is_possible() || !arguments.mentions(1, "st")) { Truth::Maybe } else { passes };
+                    let passes = if arguments.0.len() > 1 && (passes.is_possible() || !arguments.mentions(1, "st")) {
+                        Truth::Maybe
+                    } else {
+                        passes
+                    };
                     output.extend(item.clone().provided(passes));
                 }
             }

@@ -38,13 +38,18 @@ impl Shell<'_, '_> {
         match name {
             "delete" => self.machine.remove(&path, text, Removal::File),
             "writealltext" | "appendalltext" => self.machine.write(&path, text, mode, &arguments.text(1)),
-            "writealllines" | "appendalllines" => self.machine.write(&path, text, mode, &value::lines(&[arguments.value(1)])),
+            "writealllines" | "appendalllines" => {
+                self.machine.write(&path, text, mode, &value::lines(&[arguments.value(1)]))
+            }
             "writeallbytes" | "appendallbytes" => {
                 let content = bytes(&arguments.value(1)).and_then(|bytes| String::from_utf8(bytes).ok());
                 self.machine.write(&path, text, mode, content.as_deref().unwrap_or(hole::UNKNOWN));
             }
             "copy" => {
-                let (target, options) = (self.path_at(arguments, 1)?, CopyOptions { keep_existing: !arguments.on(2), ..CopyOptions::default() });
+                let (target, options) = (
+                    self.path_at(arguments, 1)?,
+                    CopyOptions { keep_existing: !arguments.on(2), ..CopyOptions::default() },
+                );
                 self.machine.copy(&path, text, target.as_str(), options);
             }
             "move" | "replace" => {
@@ -91,9 +96,16 @@ impl Shell<'_, '_> {
             "getparent" => return Ok(path.parent().map(|parent| Value::item(parent, Truth::Yes)).unwrap_or_default()),
             _ => {
                 let found = self.enumerate(&path, name, Arguments(&arguments.0[1..]))?;
-                return Ok(found.map_or_else(Value::unknown, |items| items.iter().map(|item| {
-                    if item.is_single() { item.text().into() } else { Value::from(item.text()).optional() }
-                }).collect()));
+                return Ok(found.map_or_else(Value::unknown, |items| {
+                    items
+                        .iter()
+                        .map(
+                            |item| {
+                                if item.is_single() { item.text().into() } else { Value::from(item.text()).optional() }
+                            },
+                        )
+                        .collect()
+                }));
             }
         }
         Ok(Value::Nothing)
@@ -116,8 +128,14 @@ impl Shell<'_, '_> {
         let mut items = Vec::new();
         for found in self.machine.walk(&root, if is_deep { usize::MAX } else { 1 }) {
             let is_folder = self.is(&found.location, Kind::Folder);
-            let places = if is_deep && found.kind == Kind::Any { cmd::searched_blindly(self.machine, &found.location) } else { vec![found.location] };
-            let is_wanted = |path: &Location| filters.passes(path.name()).is_possible() && (folders == Truth::Maybe || is_folder != !folders);
+            let places = if is_deep && found.kind == Kind::Any {
+                cmd::searched_blindly(self.machine, &found.location)
+            } else {
+                vec![found.location]
+            };
+            let is_wanted = |path: &Location| {
+                filters.passes(path.name()).is_possible() && (folders == Truth::Maybe || is_folder != !folders)
+            };
             for path in places.into_iter().flat_map(|place| filters.narrowed(place)).filter(is_wanted) {
                 if is_deep {
                     self.machine.mark_walked(&path);
@@ -136,7 +154,9 @@ impl Shell<'_, '_> {
                 let (archive, folder) = (self.path_at(arguments, 0)?, self.path_at(arguments, 1)?);
                 return self.unzip(&archive, &folder, overwrites).map(|()| Value::Nothing);
             }
-            "createfromdirectory" | "extracttofile" => (1, if overwrites { WriteMode::Replace } else { WriteMode::CreateNew }),
+            "createfromdirectory" | "extracttofile" => {
+                (1, if overwrites { WriteMode::Replace } else { WriteMode::CreateNew })
+            }
             "open" if !arguments.text(1).eq_ignore_ascii_case("read") => (0, WriteMode::Edit),
             _ => return Ok(Value::unknown()),
         };
@@ -150,10 +170,14 @@ impl Shell<'_, '_> {
             return Ok(Some(items.into_iter().collect()));
         }
         let own = [&[Value::from(item.path.as_str())], arguments.0].concat();
-        let is_folder = item.is_folder == Truth::Yes || item.is_folder == Truth::Maybe && name == "delete" && !arguments.0.is_empty();
+        let is_folder = item.is_folder == Truth::Yes
+            || item.is_folder == Truth::Maybe && name == "delete" && !arguments.0.is_empty();
         Ok(Some(match name {
             "refresh" => Value::Nothing,
-            "createsubdirectory" => self.directory_method("createdirectory", Arguments(&[item.path.resolve(&arguments.text(0)).as_str().into()]))?,
+            "createsubdirectory" => self.directory_method(
+                "createdirectory",
+                Arguments(&[item.path.resolve(&arguments.text(0)).as_str().into()]),
+            )?,
             "create" if is_folder => self.directory_method("createdirectory", Arguments(&own))?,
             "delete" if is_folder => self.directory_method(name, Arguments(&own))?,
             "moveto" | "copyto" => self.file_method(name.trim_end_matches("to"), Arguments(&own))?,
@@ -186,9 +210,15 @@ impl Shell<'_, '_> {
             "exists" => entry().exists().into(),
             "length" if item.is_folder == Truth::Yes => 1.into(),
             "length" => metadata().map_or(Value::SOME_NUMBER, |metadata| Value::Number(metadata.len() as f64)),
-            "lastwritetime" | "lastwritetimeutc" => metadata().and_then(|m| m.modified().ok()).map_or(Value::Date(f64::NAN), time::at),
-            "lastaccesstime" | "lastaccesstimeutc" => metadata().and_then(|m| m.accessed().ok()).map_or(Value::Date(f64::NAN), time::at),
-            "creationtime" | "creationtimeutc" => metadata().and_then(|m| m.created().ok()).map_or(Value::Date(f64::NAN), time::at),
+            "lastwritetime" | "lastwritetimeutc" => {
+                metadata().and_then(|m| m.modified().ok()).map_or(Value::Date(f64::NAN), time::at)
+            }
+            "lastaccesstime" | "lastaccesstimeutc" => {
+                metadata().and_then(|m| m.accessed().ok()).map_or(Value::Date(f64::NAN), time::at)
+            }
+            "creationtime" | "creationtimeutc" => {
+                metadata().and_then(|m| m.created().ok()).map_or(Value::Date(f64::NAN), time::at)
+            }
             "linktype" | "target" | "linktarget" => match entry() {
                 entry if entry.kind == Kind::Any || entry.kind == Kind::Link && name == "linktype" => Value::unknown(),
                 entry => entry.link_target().map(Value::from).unwrap_or_default(),

@@ -28,7 +28,8 @@ impl Shell<'_, '_> {
             let (index, width) = place.split_once(',').unwrap_or((place, "0"));
             let value = index.trim().parse().ok().and_then(|index: usize| values.get(index));
             let shown = value.map_or(hole::UNKNOWN.to_owned(), |value| self.formatted(value, format));
-            let (is_left, width) = (width.contains('-'), width.trim_matches([' ', '-']).parse().unwrap_or(0).min(MAX_WIDTH));
+            let (is_left, width) =
+                (width.contains('-'), width.trim_matches([' ', '-']).parse().unwrap_or(0).min(MAX_WIDTH));
             text += &if is_left { format!("{shown:<width$}") } else { format!("{shown:>width$}") };
             rest = after;
         }
@@ -44,7 +45,9 @@ impl Shell<'_, '_> {
                 (Some(number), Some(("d" | "D", width))) => format!("{number:00$}", digits(width)),
                 (Some(number), Some(("x", width))) => format!("{number:00$x}", digits(width)),
                 (Some(number), Some(("X", width))) => format!("{number:00$X}", digits(width)),
-                (Some(number), _) if format.bytes().all(|b| b == b'0') => format!("{number:00$}", format.len().min(MAX_WIDTH)),
+                (Some(number), _) if format.bytes().all(|b| b == b'0') => {
+                    format!("{number:00$}", format.len().min(MAX_WIDTH))
+                }
                 _ => hole::UNKNOWN_NAME.to_owned(),
             },
             _ => value.text(),

@@ -22,7 +22,11 @@ impl Shell<'_, '_> {
                 let items = owner.items();
                 let of_item = |item: &Value| {
                     let found = item.present().map(|item| self.own_property(item, name));
-                    found.items().into_iter().map(|found| if item.is_single() { found } else { found.optional() }).collect::<Vec<_>>()
+                    found
+                        .items()
+                        .into_iter()
+                        .map(|found| if item.is_single() { found } else { found.optional() })
+                        .collect::<Vec<_>>()
                 };
                 Value::collected(items.iter().flat_map(of_item).collect())
             }
@@ -37,14 +41,20 @@ impl Shell<'_, '_> {
             (Value::Table(table), "count") if matches!(table.shape, Shape::Hash) => table.len().into(),
             (Value::Table(table), "keys") => table.entries().into_iter().map(|(key, _)| Value::Text(key)).collect(),
             (Value::Table(table), "values") => table.entries().into_iter().map(|(_, value)| value).collect(),
-            (Value::Table(table), "sessionstate" | "path" | "invokecommand") if matches!(table.shape, Shape::Native("engine")) => owner.clone(),
+            (Value::Table(table), "sessionstate" | "path" | "invokecommand")
+                if matches!(table.shape, Shape::Native("engine")) =>
+            {
+                owner.clone()
+            }
             (Value::Table(_), "currentlocation" | "currentfilesystemlocation") => self.location().as_str().into(),
             (Value::Null | Value::Nothing, "count" | "length") => 0.into(),
             (_, "count") => value::count(std::slice::from_ref(owner)),
             (_, "psobject") => Value::unknown(),
             (Value::Table(table), _) => table.absent(),
             (Value::Item(item), _) => self.item_property(item, name),
-            (Value::Text(text), "length") => hole::known(text).map_or(Value::SOME_NUMBER, |text| text.chars().count().into()),
+            (Value::Text(text), "length") => {
+                hole::known(text).map_or(Value::SOME_NUMBER, |text| text.chars().count().into())
+            }
             // Locations and GUIDs are kept as their text.
             (Value::Text(_), "path" | "providerpath" | "guid") => owner.clone(),
             (Value::Text(text), _) if text.contains(hole::ANY) => Value::unknown(),
@@ -72,19 +82,26 @@ impl Shell<'_, '_> {
             _ if matches!(name, "foreach" | "where") => Some(self.query(owner, name, arguments)?),
             Value::Null | Value::Nothing => return Err(Stop::Error),
             Value::Type(kind) => Some(self.static_method(kind, name, arguments)?),
-            Value::Table(table) if let Shape::Instance(class) = &table.shape => self.class_method(class, owner, name, arguments)?,
+            Value::Table(table) if let Shape::Instance(class) = &table.shape => {
+                self.class_method(class, owner, name, arguments)?
+            }
             _ if name == "tostring" => Some(self.formatted(owner, &arguments.text(0)).into()),
             Value::Text(_) if owner.is_unknown() => self.foreign_method(name, arguments)?,
             Value::Text(text) => strings::method(text, name, arguments),
             Value::Item(item) => self.item_method(item, name, arguments)?,
-            Value::Date(date) => name.strip_prefix("add").and_then(time::unit).map(|unit| Value::Date(date + unit * arguments.value(0).number())),
+            Value::Date(date) => name
+                .strip_prefix("add")
+                .and_then(time::unit)
+                .map(|unit| Value::Date(date + unit * arguments.value(0).number())),
             Value::Block(_) if name == "getnewclosure" => Some(owner.clone()),
             Value::Block(block) if name.starts_with("invoke") => {
                 let (given, mut output) = (positional(arguments.0), Vec::new());
                 self.call(block, Request { given: &given, ..Request::default() }, &mut output)?;
                 Some(Value::collected(output))
             }
-            Value::Table(table) if let Shape::Native(kind) = table.shape => self.native_method(owner, table, kind, name, arguments)?,
+            Value::Table(table) if let Shape::Native(kind) = table.shape => {
+                self.native_method(owner, table, kind, name, arguments)?
+            }
             Value::Table(table) => self.table_method(owner, table, name, arguments),
             Value::List(list) => match self.list_method(owner, list, name, arguments)? {
                 None => Some(self.on_each_item(owner, name, arguments)?),

@@ -28,7 +28,8 @@ const SPECIAL_FOLDERS: [(&str, &str, &str); 14] = [
 impl Shell<'_, '_> {
     pub fn static_property(&mut self, kind: &str, name: &str) -> Value {
         if let Some(class) = self.classes.get(kind).cloned() {
-            let initial = class.properties.iter().find(|(own, _)| own == name).and_then(|(_, initial)| initial.as_ref());
+            let initial =
+                class.properties.iter().find(|(own, _)| own == name).and_then(|(_, initial)| initial.as_ref());
             return initial.and_then(|initial| self.evaluate(initial).ok()).unwrap_or_else(Value::unknown);
         }
         match (short_name(kind), name) {
@@ -45,7 +46,13 @@ impl Shell<'_, '_> {
             ("encoding", "utf8" | "ascii" | "default") => Value::table::<&str>(Shape::Native("utf8"), []),
             ("fileattributes", _) => Value::SOME_NUMBER,
             // The members of an enumeration stand as their names, which PowerShell takes just as well.
-            (kind, _) if ["option", "options", "mode", "access", "share", "folder", "comparison", "preference", "target"].iter().any(|end| kind.ends_with(end)) => name.into(),
+            (kind, _)
+                if ["option", "options", "mode", "access", "share", "folder", "comparison", "preference", "target"]
+                    .iter()
+                    .any(|end| kind.ends_with(end)) =>
+            {
+                name.into()
+            }
             _ => Value::unknown(),
         }
     }
@@ -73,19 +80,27 @@ impl Shell<'_, '_> {
             ("environment", "setenvironmentvariable") if arguments.0.len() == 2 || arguments.mentions(2, "process") => {
                 self.set(&format!("env:{first}"), arguments.value(1)).map(|()| Value::Nothing)?
             }
-            ("environment", "expandenvironmentvariables") => crate::effects::cmd::expand(&first, &self.environment()?).into(),
+            ("environment", "expandenvironmentvariables") => {
+                crate::effects::cmd::expand(&first, &self.environment()?).into()
+            }
             ("environment", "exit") => return Err(Stop::Exit),
             ("string", "isnullorempty") => (!Value::from(first).truth()).into(),
             ("string", "isnullorwhitespace") => (!Value::from(first.trim()).truth()).into(),
             ("string", "join") => rest.into_iter().collect::<Value>().joined(&first).into(),
             ("string", "concat") => arguments.0.iter().map(|value| value.joined("")).collect::<String>().into(),
             ("string", "format") => self.format(&first, &rest),
-            ("wildcardpattern", "escape") => first.chars().flat_map(|c| "*?[]".contains(c).then_some('`').into_iter().chain([c])).collect::<String>().into(),
+            ("wildcardpattern", "escape") => first
+                .chars()
+                .flat_map(|c| "*?[]".contains(c).then_some('`').into_iter().chain([c]))
+                .collect::<String>()
+                .into(),
             ("convert", "frombase64string") => from_base64(&first),
             ("convert", "tobase64string") => to_base64(&arguments.value(0)),
             ("guid", "newguid") => self.guid(),
             ("datetime", "parse") => date(&arguments.value(0)),
-            ("timespan", _) if let Some(unit) = name.strip_prefix("from").and_then(time::unit) => time_span(arguments.value(0).number() * unit),
+            ("timespan", _) if let Some(unit) = name.strip_prefix("from").and_then(time::unit) => {
+                time_span(arguments.value(0).number() * unit)
+            }
             ("array", "reverse" | "sort") => self.call_method(&arguments.value(0), name, &[])?,
             ("math", _) => Value::SOME_NUMBER,
             _ => Value::unknown(),
@@ -132,7 +147,9 @@ impl Shell<'_, '_> {
     }
 
     fn special_folder(&mut self, name: &str) -> Value {
-        let Some((_, windows, unix)) = SPECIAL_FOLDERS.iter().find(|(own, ..)| *own == name) else { return Value::unknown() };
+        let Some((_, windows, unix)) = SPECIAL_FOLDERS.iter().find(|(own, ..)| *own == name) else {
+            return Value::unknown();
+        };
         let path = if self.is_windows() { windows } else { unix }.replacen('~', &self.home, 1);
         // .NET answers with empty text for a folder that is not there.
         let exists = self.machine.stat(&self.process_folder, &path).exists();

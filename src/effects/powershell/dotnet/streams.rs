@@ -35,14 +35,22 @@ impl Shell<'_, '_> {
         self.stream(&path, mode)
     }
 
-    pub(super) fn native_method(&mut self, owner: &Value, table: &Table, kind: &str, name: &str, arguments: Arguments<'_>) -> Flow<Option<Value>> {
+    pub(super) fn native_method(
+        &mut self,
+        owner: &Value,
+        table: &Table,
+        kind: &str,
+        name: &str,
+        arguments: Arguments<'_>,
+    ) -> Flow<Option<Value>> {
         let text = |key| table.get(key).unwrap_or_default().text();
         let line = || arguments.text(0) + if name.contains("line") { "\n" } else { "" };
         let mut output = Vec::new();
         Ok(Some(match (kind, name) {
             ("stream", _) if name.starts_with("write") || name == "setlength" => {
                 let is_text = matches!(arguments.0, [Value::Text(_)]);
-                let (mode, content) = if is_text { (WriteMode::Append, line()) } else { (WriteMode::Edit, hole::UNKNOWN.to_owned()) };
+                let (mode, content) =
+                    if is_text { (WriteMode::Append, line()) } else { (WriteMode::Edit, hole::UNKNOWN.to_owned()) };
                 self.machine.write(&self.process_folder, &text("name"), mode, &content);
                 Value::Nothing
             }
@@ -51,15 +59,18 @@ impl Shell<'_, '_> {
                 self.store(owner, &OWN_TEXT.into(), &(owner.text() + &line()).into());
                 owner.clone()
             }
-            ("utf8", "getbytes") => hole::known(&arguments.text(0)).map_or_else(Value::unknown, |text| from_bytes(text.bytes())),
-            ("utf16", "getbytes") => {
-                hole::known(&arguments.text(0)).map_or_else(Value::unknown, |text| from_bytes(text.encode_utf16().flat_map(u16::to_le_bytes)))
+            ("utf8", "getbytes") => {
+                hole::known(&arguments.text(0)).map_or_else(Value::unknown, |text| from_bytes(text.bytes()))
             }
+            ("utf16", "getbytes") => hole::known(&arguments.text(0))
+                .map_or_else(Value::unknown, |text| from_bytes(text.encode_utf16().flat_map(u16::to_le_bytes))),
             ("utf8" | "utf16", "getstring") => {
                 let encoding = if kind == "utf8" { encoding_rs::UTF_8 } else { encoding_rs::UTF_16LE };
                 bytes(&arguments.value(0)).map_or_else(Value::unknown, |bytes| (*encoding.decode(&bytes).0).into())
             }
-            ("regex", _) => self.regex_method(name, Arguments(&[arguments.value(0), owner.clone(), arguments.value(1)]))?,
+            ("regex", _) => {
+                self.regex_method(name, Arguments(&[arguments.value(0), owner.clone(), arguments.value(1)]))?
+            }
             ("process", "start") => self.start_process(&table.get("startinfo").unwrap_or_default(), &Value::Null)?,
             ("runspace", "addscript") | ("engine", "invokescript") => {
                 self.scoped(false, |shell| shell.run_text(&arguments.text(0), &[], &mut output))?;
@@ -82,7 +93,8 @@ impl Shell<'_, '_> {
     /// `Process.Start`, given a `ProcessStartInfo` or a program and its arguments.
     pub(super) fn start_process(&mut self, first: &Value, second: &Value) -> Flow<Value> {
         let [program, line, list, folder] = match first {
-            Value::Table(info) => ["filename", "arguments", "argumentlist", "workingdirectory"].map(|key| info.get(key).unwrap_or_default()),
+            Value::Table(info) => ["filename", "arguments", "argumentlist", "workingdirectory"]
+                .map(|key| info.get(key).unwrap_or_default()),
             _ if matches!(second, Value::List(_)) => [first.clone(), Value::Null, second.clone(), Value::Null],
             _ => [first.clone(), second.clone(), Value::Null, Value::Null],
         };
@@ -101,13 +113,23 @@ impl Shell<'_, '_> {
         match name {
             "deletefile" | "deletefolder" | "deletedirectory" => {
                 let removal = if name == "deletefile" { Removal::File } else { Removal::Tree };
-                cmd::matching(self.machine, &folder, &first).iter().for_each(|path| self.machine.remove(&folder, path, removal));
+                cmd::matching(self.machine, &folder, &first)
+                    .iter()
+                    .for_each(|path| self.machine.remove(&folder, path, removal));
             }
-            "delete" => self.machine.remove(&folder, hole::UNKNOWN, if arguments.on(0) { Removal::Tree } else { Removal::File }),
+            "delete" => {
+                self.machine.remove(&folder, hole::UNKNOWN, if arguments.on(0) { Removal::Tree } else { Removal::File })
+            }
             "copyfile" | "copyfolder" | "copydirectory" | "movefile" | "movefolder" | "movedirectory" => {
-                let target = if second.ends_with(['/', '\\']) { self.machine.inside_folder(&first, &second) } else { second };
+                let target =
+                    if second.ends_with(['/', '\\']) { self.machine.inside_folder(&first, &second) } else { second };
                 if name.starts_with("copy") {
-                    self.machine.copy(&folder, &first, &target, CopyOptions { recursive: name != "copyfile", ..CopyOptions::default() });
+                    self.machine.copy(
+                        &folder,
+                        &first,
+                        &target,
+                        CopyOptions { recursive: name != "copyfile", ..CopyOptions::default() },
+                    );
                 } else {
                     self.machine.rename(&folder, &first, &target, !arguments.on(2));
                 }
@@ -117,7 +139,9 @@ impl Shell<'_, '_> {
             "save" | "saveas" | "savetofile" | "writealltext" if !matches!(arguments.value(0), Value::Table(_)) => {
                 self.machine.write(&folder, &first, WriteMode::Replace, hole::UNKNOWN);
             }
-            "downloadfile" | "downloadfileasync" | "downloadfiletaskasync" => self.machine.write(&folder, &second, WriteMode::Replace, hole::UNKNOWN),
+            "downloadfile" | "downloadfileasync" | "downloadfiletaskasync" => {
+                self.machine.write(&folder, &second, WriteMode::Replace, hole::UNKNOWN)
+            }
             "run" | "exec" if let Some((program, rest)) = cmd::split_program(&first) => {
                 self.start(&program, &[Word::Raw(rest.to_owned())], Some(folder.as_str()), "")?;
             }

@@ -50,7 +50,8 @@ pub fn method(text: &str, name: &str, arguments: Arguments<'_>) -> Option<Value>
         "tochararray" => text.chars().map(String::from).collect(),
         "substring" => span().map_or_else(vague, |(start, end)| text[start..end].into()),
         "remove" => span().map_or_else(vague, |(start, end)| [&text[..start], &text[end..]].concat().into()),
-        "insert" => offset(arguments.value(0).integer()).map_or_else(vague, |at| [&text[..at], &arguments.text(1), &text[at..]].concat().into()),
+        "insert" => offset(arguments.value(0).integer())
+            .map_or_else(vague, |at| [&text[..at], &arguments.text(1), &text[at..]].concat().into()),
         "replace" => {
             let new = arguments.text(1);
             let fits = text.matches(&first).count().saturating_mul(new.len()) <= limits::VALUE_BYTES;
@@ -58,14 +59,25 @@ pub fn method(text: &str, name: &str, arguments: Arguments<'_>) -> Option<Value>
         }
         "padleft" | "padright" => {
             let width = arguments.value(0).integer().map_or(0, |width| (width as usize).min(MAX_WIDTH));
-            let fill = arguments.text(1).chars().next().unwrap_or(' ').to_string().repeat(width.saturating_sub(text.chars().count()));
+            let fill = arguments
+                .text(1)
+                .chars()
+                .next()
+                .unwrap_or(' ')
+                .to_string()
+                .repeat(width.saturating_sub(text.chars().count()));
             if name == "padleft" { fill + text } else { text.to_owned() + &fill }.into()
         }
         "split" => {
             let limit = if let Value::Number(limit) = arguments.value(1) { limit as usize } else { usize::MAX };
             let pieces: Vec<&str> = match arguments.value(0) {
                 Value::Text(separator) if !separator.is_empty() => text.splitn(limit, &*separator).collect(),
-                separators => text.splitn(limit, |c: char| if separators.is_null() { c.is_whitespace() } else { first.contains(c) && c != ' ' }).collect(),
+                separators => {
+                    text.splitn(limit, |c: char| {
+                        if separators.is_null() { c.is_whitespace() } else { first.contains(c) && c != ' ' }
+                    })
+                    .collect()
+                }
             };
             pieces.into_iter().filter(|piece| !piece.is_empty() || !arguments.mentions(1, "removeempty")).collect()
         }

@@ -29,7 +29,8 @@ pub fn now() -> Value {
 }
 
 pub fn midnight(date: f64) -> Value {
-    let zoned = jiff::Timestamp::from_second(date as i64).map(|time| time.to_zoned(jiff::tz::TimeZone::system()));
+    let zoned =
+        jiff::Timestamp::from_second(date as i64).map(|time| time.to_zoned_datetime(jiff::tz::TimeZone::system()));
     let start = zoned.and_then(|time| time.start_of_day()).ok().filter(|_| !date.is_nan());
     Value::Date(start.map_or(f64::NAN, |start| start.timestamp().as_second() as f64))
 }
@@ -39,7 +40,10 @@ pub fn date(value: &Value) -> Value {
     if let Value::Date(_) = value {
         return value.clone();
     }
-    let zoned = value.text().parse::<jiff::civil::DateTime>().and_then(|time| time.to_zoned(jiff::tz::TimeZone::system()));
+    let zoned = value
+        .text()
+        .parse::<jiff::civil::DateTime>()
+        .and_then(|time| time.to_zoned_datetime(jiff::tz::TimeZone::system()));
     Value::Date(zoned.map_or(f64::NAN, |time| time.timestamp().as_second() as f64))
 }
 

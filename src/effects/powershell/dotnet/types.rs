@@ -41,7 +41,10 @@ impl Shell<'_, '_> {
                 _ if value.is_null() => return Ok(Value::Null),
                 _ => value.items(),
             };
-            return Ok(items.iter().map(|item| item.map(|item| if item.is_null() { item.clone() } else { self.convert(element, item) })).collect());
+            return Ok(items
+                .iter()
+                .map(|item| item.map(|item| if item.is_null() { item.clone() } else { self.convert(element, item) }))
+                .collect());
         }
         Ok(value.map(|value| self.convert(kind, value)))
     }
@@ -53,10 +56,16 @@ impl Shell<'_, '_> {
             (name, _) if is_among(name, INTEGERS) => Value::Number(value.number().round_ties_even()),
             ("double" | "float" | "single" | "decimal", _) => Value::Number(value.number()),
             ("string", _) => value.text().into(),
-            ("char", Value::Number(code)) => char::from_u32(*code as u32).filter(|_| !code.is_nan()).map_or_else(Value::unknown, |c| c.to_string().into()),
+            ("char", Value::Number(code)) => char::from_u32(*code as u32)
+                .filter(|_| !code.is_nan())
+                .map_or_else(Value::unknown, |c| c.to_string().into()),
             ("datetime", _) => date(value),
-            ("fileinfo" | "directoryinfo", Value::Text(text)) => self.info(text, Truth::from(short_name(kind) == "directoryinfo")),
-            ("pscustomobject" | "psobject", Value::Table(table)) if matches!(table.shape, Shape::Hash) => Value::table(Shape::Object, table.entries()),
+            ("fileinfo" | "directoryinfo", Value::Text(text)) => {
+                self.info(text, Truth::from(short_name(kind) == "directoryinfo"))
+            }
+            ("pscustomobject" | "psobject", Value::Table(table)) if matches!(table.shape, Shape::Hash) => {
+                Value::table(Shape::Object, table.entries())
+            }
             ("processstartinfo", Value::Table(table)) => Value::table(Shape::Native("process"), table.entries()),
             ("type", _) => Value::Type(value.text().to_lowercase().into()),
             ("regex", _) => Value::table(Shape::Native("regex"), [(OWN_TEXT, value.text().into())]),
@@ -78,11 +87,24 @@ impl Shell<'_, '_> {
             "stringbuilder" => Value::table(Shape::Native("builder"), [(OWN_TEXT, arguments.text(0).into())]),
             "utf8encoding" | "asciiencoding" => Value::table::<&str>(Shape::Native("utf8"), []),
             "processstartinfo" | "process" => {
-                let entries = [("filename", arguments.value(0)), ("arguments", arguments.value(1)), ("workingdirectory", Value::Null)];
-                let info = Value::table(Shape::Native("process"), entries.into_iter().chain([("argumentlist", Vec::<Value>::new().into_iter().collect())]));
-                if kind.ends_with("info") { info } else { Value::table(Shape::Native("process"), [("startinfo", info)]) }
+                let entries = [
+                    ("filename", arguments.value(0)),
+                    ("arguments", arguments.value(1)),
+                    ("workingdirectory", Value::Null),
+                ];
+                let info = Value::table(
+                    Shape::Native("process"),
+                    entries.into_iter().chain([("argumentlist", Vec::<Value>::new().into_iter().collect())]),
+                );
+                if kind.ends_with("info") {
+                    info
+                } else {
+                    Value::table(Shape::Native("process"), [("startinfo", info)])
+                }
             }
-            name if is_among(name, LISTS) => values.iter().filter(|value| !matches!(value, Value::Number(_))).flat_map(Value::items).collect(),
+            name if is_among(name, LISTS) => {
+                values.iter().filter(|value| !matches!(value, Value::Number(_))).flat_map(Value::items).collect()
+            }
             name if is_among(name, TABLES) => Value::table::<&str>(Shape::Hash, []),
             _ => Value::unknown(),
         })
@@ -91,14 +113,21 @@ impl Shell<'_, '_> {
     fn instantiate(&mut self, class: &Rc<Class>, arguments: Arguments<'_>) -> Flow<Value> {
         let mut properties = Vec::new();
         for (name, initial) in &class.properties {
-            properties.push((name, initial.as_ref().map(|initial| self.evaluate(initial)).transpose()?.unwrap_or_default()));
+            properties
+                .push((name, initial.as_ref().map(|initial| self.evaluate(initial)).transpose()?.unwrap_or_default()));
         }
         let instance = Value::table(Shape::Instance(class.clone()), properties);
         self.class_method(class, &instance, &class.name, arguments)?;
         Ok(instance)
     }
 
-    pub(super) fn class_method(&mut self, class: &Class, this: &Value, name: &str, arguments: Arguments<'_>) -> Flow<Option<Value>> {
+    pub(super) fn class_method(
+        &mut self,
+        class: &Class,
+        this: &Value,
+        name: &str,
+        arguments: Arguments<'_>,
+    ) -> Flow<Option<Value>> {
         let found = class.methods.iter().find(|(own, body)| own == name && body.parameters.len() == arguments.0.len());
         let Some((_, body)) = found else { return Ok(None) };
         let mut output = Vec::new();

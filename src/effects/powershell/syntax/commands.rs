@@ -47,9 +47,7 @@ impl Parser<'_> {
     }
 
     fn command(&mut self) -> Parsed<Stage> {
-        let dotted = self.attempt(|parser| {
-            parser.eat(".") && parser.sees(|c| ends_word(c) || is_quote(c) || c == '$')
-        });
+        let dotted = self.attempt(|parser| parser.eat(".") && parser.sees(|c| ends_word(c) || is_quote(c) || c == '$'));
         let name = if dotted || self.eat("&") {
             self.skip_blanks();
             self.operand()?.0

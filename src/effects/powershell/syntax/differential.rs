@@ -92,7 +92,12 @@ mod against_pwsh {
         };
         let spliced: Vec<String> = (0..3000).map(|_| splice()).collect();
         let (accepted, differences) = compare(&spliced);
-        println!("pwsh accepts {accepted} of {}; {} differ\n{}", spliced.len(), differences.len(), differences.join("\n"));
+        println!(
+            "pwsh accepts {accepted} of {}; {} differ\n{}",
+            spliced.len(),
+            differences.len(),
+            differences.join("\n")
+        );
         assert!(accepted > 1000);
         assert!(differences.len() * 100 <= accepted);
     }

@@ -14,7 +14,8 @@ pub(super) enum Commas {
 pub fn number(text: &str) -> Option<f64> {
     let text = text.trim().to_ascii_lowercase();
     let (sign, text) = text.strip_prefix('-').map_or((1.0, text.as_str()), |rest| (-1.0, rest));
-    let scaled = ["kb", "mb", "gb", "tb", "pb"].iter().zip(1..).find_map(|(unit, n)| Some((text.strip_suffix(unit)?, n)));
+    let scaled =
+        ["kb", "mb", "gb", "tb", "pb"].iter().zip(1..).find_map(|(unit, n)| Some((text.strip_suffix(unit)?, n)));
     let (digits, power) = scaled.unwrap_or((text, 0));
     let digits = digits.trim_end_matches(['l', 'u', 'n', 'y', 's']);
     let value = match digits.split_at_checked(2) {

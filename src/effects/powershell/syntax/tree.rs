@@ -41,12 +41,28 @@ pub enum Statement {
     /// Pipelines joined by `&&` (true) or `||` (false).
     Chain(Box<Statement>, Vec<(bool, Statement)>),
     Background(Box<Statement>),
-    Assign { target: Expr, operator: Option<Operator>, value: Box<Statement> },
-    If { clauses: Vec<(Statement, Vec<Statement>)>, otherwise: Vec<Statement> },
+    Assign {
+        target: Expr,
+        operator: Option<Operator>,
+        value: Box<Statement>,
+    },
+    If {
+        clauses: Vec<(Statement, Vec<Statement>)>,
+        otherwise: Vec<Statement>,
+    },
     Loop(Box<Loop>),
-    Foreach { label: Option<String>, variable: String, source: Box<Statement>, body: Vec<Statement> },
+    Foreach {
+        label: Option<String>,
+        variable: String,
+        source: Box<Statement>,
+        body: Vec<Statement>,
+    },
     Switch(Box<Switch>),
-    Try { body: Vec<Statement>, catches: Vec<Vec<Statement>>, finally: Vec<Statement> },
+    Try {
+        body: Vec<Statement>,
+        catches: Vec<Vec<Statement>>,
+        finally: Vec<Statement>,
+    },
     Trap(Vec<Statement>),
     Function(String, Rc<Block>),
     Class(Rc<Class>),
@@ -152,7 +168,11 @@ pub enum Expr {
     Array(Vec<Statement>),
     Cast(String, Box<Expr>),
     Unary(Unary, Box<Expr>),
-    Step { target: Box<Expr>, by: f64, yields_old: bool },
+    Step {
+        target: Box<Expr>,
+        by: f64,
+        yields_old: bool,
+    },
     /// Applied from left to right.
     Binary(Box<Expr>, Vec<(Operator, Expr)>),
     Ternary(Box<[Expr; 3]>),
