@@ -1,6 +1,8 @@
-//! PowerShell, cmd, Windows paths and quoting.
+//! PowerShell, cmd, Windows paths and quoting, checked from Unix.
+#![cfg(unix)]
 
-#[cfg(unix)]
+mod fuzz;
+mod paths;
 mod quoting;
-#[cfg(unix)]
+mod under_wine;
 mod wine;

@@ -20,6 +20,13 @@ pub fn command() -> Option<Command> {
 pub fn typist(folder: &Path) -> PathBuf {
     let program = folder.join("typist.exe");
     let source = format!("{PROJECT}/fixtures/run-cmd-lines.c");
-    assert!(Command::new("x86_64-w64-mingw32-gcc").arg(source).arg("-o").arg(&program).status().unwrap().success());
+    assert!(
+        Command::new("x86_64-w64-mingw32-gcc")
+            .args(["-municode", &source, "-o"])
+            .arg(&program)
+            .status()
+            .unwrap()
+            .success()
+    );
     program
 }

@@ -114,12 +114,7 @@ impl Shell<'_, '_> {
             Some((provider, path)) if provider.ends_with("registry") => return Place::Registry(path.to_owned()),
             _ => text,
         };
-        let file = |text: &str| {
-            let text = if platform == Platform::Windows { text.replace('/', "\\") } else { text.replace('\\', "/") };
-            // Without a disk, the names in a listing are wildcards; as text they were holes.
-            let text = if platform == Platform::CURRENT { text } else { text.replace(hole::NAME, "*") };
-            Place::File(self.location().resolve(&text))
-        };
+        let file = |text: &str| Place::File(self.location().resolve(&self.spelled(&text.replace('\\', "/"))));
         if let Some(rest) = text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(SEPARATORS)) {
             return file(&format!("{}{rest}", self.home));
         }
@@ -145,6 +140,13 @@ impl Shell<'_, '_> {
             _ if drive.len() == 1 && platform == Platform::Windows => file(text),
             _ => Place::Other,
         }
+    }
+
+    /// `text` for the machine, to which `/c/…` would be a path of Git Bash. Without a disk, the names in a listing are
+    /// wildcards, which were holes while they were text.
+    pub fn spelled(&self, text: &str) -> String {
+        let text = if self.is_windows() { text.replace('/', "\\") } else { text.to_owned() };
+        if self.machine.platform() == Platform::CURRENT { text } else { text.replace(hole::NAME, "*") }
     }
 
     pub fn temp(&self) -> String {

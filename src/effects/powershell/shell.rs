@@ -91,7 +91,7 @@ impl<'m, 'a> Shell<'m, 'a> {
             stdin: invocation.stdin.into(),
             scopes: vec![Scope { is_script: true, ..Scope::default() }],
             trails: Vec::new(),
-            is_open: false,
+            is_open: invocation.env.is_open(),
             catching: 0,
             risks: 0,
             may_have_left: false,

@@ -10,12 +10,11 @@ use crate::effects::powershell::shell::{Flow, Shell, Stop};
 use crate::effects::powershell::value::{self, Item, Shape, Value};
 use crate::effects::{CopyOptions, Kind, Removal, Truth, WriteMode, cmd};
 use crate::hole;
-use crate::path::{Location, Platform};
+use crate::path::Location;
 
 impl Shell<'_, '_> {
     fn absolute(&self, text: &str) -> Location {
-        let is_blind = self.machine.platform() != Platform::CURRENT;
-        self.process_folder.resolve(&if is_blind { text.replace(hole::NAME, "*") } else { text.to_owned() })
+        self.process_folder.resolve(&self.spelled(text))
     }
 
     /// The path in an argument. An empty one is an error.

@@ -1,0 +1,63 @@
+//! Calls on Windows, judged without a disk, with the exact paths of their effects.
+
+use std::collections::BTreeSet;
+
+use dsh_accept::effects::Shells;
+use dsh_accept::path::Platform;
+use dsh_accept::policy::{Judgement, Policy};
+use dsh_accept::{Call, Config, Environment};
+use serde_json::json;
+
+pub const CMD_CASES: &str = include_str!("../../fixtures/windows/cmd.txt");
+const CALL_CASES: &str = include_str!("../../fixtures/windows/calls.txt");
+
+pub fn policy() -> Policy {
+    let variables = [("USERPROFILE", r"C:\home\sam"), ("DOCS", r"C:\home\sam\docs"), ("TEMP", r"C:\temp")];
+    let variables = variables.map(|(name, value)| (name.to_owned(), value.to_owned()));
+    Policy::new(Config::default(), Environment::new(Platform::Windows, variables))
+}
+
+pub fn judge(policy: &Policy, tool: &str, command: &str) -> Judgement {
+    policy.judge(&Call::new(tool, json!({ "command": command }), r"C:\work\app"), &Shells::default())
+}
+
+/// A PowerShell command that hands `line` to cmd as it is.
+pub fn through_cmd(line: &str) -> String {
+    format!("Start-Process cmd '/s /c \"{}\"'", line.replace('\'', "''"))
+}
+
+/// Each command with its effects, written as `kind path`.
+pub fn cases(text: &str) -> impl Iterator<Item = (&str, BTreeSet<&str>)> {
+    text.lines().filter(|line| !line.starts_with('#')).map(|line| {
+        let (command, effects) = line.split_once(" ⇒").unwrap();
+        (command, effects.split('|').map(str::trim).filter(|effect| !effect.is_empty()).collect())
+    })
+}
+
+fn assert_effects<'a>(cases: impl Iterator<Item = (&'a str, String, BTreeSet<&'a str>)>) {
+    let (policy, mut wrong) = (policy(), Vec::new());
+    for (tool, command, expected) in cases {
+        let findings = judge(&policy, tool, &command).findings;
+        let shown = |effect: &dsh_accept::effects::Effect| {
+            format!("{} {}", effect.kind(), effect.path().map(ToString::to_string).unwrap_or_default())
+        };
+        let found: BTreeSet<String> = findings.iter().map(|finding| shown(&finding.effect)).collect();
+        if !found.iter().eq(&expected) {
+            wrong.push(format!("{command}\n    found {found:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn cmd_lines_have_exactly_their_effects() {
+    assert_effects(cases(CMD_CASES).map(|(line, effects)| ("pwsh", through_cmd(line), effects)));
+}
+
+#[test]
+fn calls_have_exactly_their_effects() {
+    assert_effects(cases(CALL_CASES).map(|(call, effects)| {
+        let (tool, command) = call.split_once(' ').unwrap();
+        (tool, command.to_owned(), effects)
+    }));
+}
