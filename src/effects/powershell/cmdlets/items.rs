@@ -223,10 +223,8 @@ fn create(
         let absolute = shell.file_path(&target).map_or(target.clone(), |path| path.as_str().to_owned());
         match kind.chars().next() {
             _ if is_folder => {}
-            Some('s') if !target.starts_with('~') => {
-                shell.machine.symlink(&path, &target.replace('\\', "/"), path.as_str(), force)
-            }
-            Some('s' | 'j') => shell.machine.symlink(&path, &absolute, path.as_str(), force),
+            Some('s') => shell.machine.symlink(&path, &target.replace('\\', "/"), path.as_str(), force),
+            Some('j') => shell.machine.symlink(&path, &absolute, path.as_str(), force),
             Some('h') => shell.machine.hard_link(&path, &absolute, path.as_str(), force),
             _ => shell.machine.write(
                 &path,
