@@ -149,7 +149,7 @@ impl Snapshots {
 
     /// Finishes or undoes whatever a killed process left half done. Every other method does this first.
     pub fn recover(&self) -> Result<(), Error> {
-        if !id::names_in(&self.work())?.is_empty() {
+        if self.store.is_abandoned(&self.work(), "snapshots")? {
             self.lock()?;
         }
         Ok(())

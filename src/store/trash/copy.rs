@@ -15,7 +15,7 @@ use crate::store::attempting;
 /// Fewer jobs than this are not worth a thread.
 const JOBS_PER_THREAD: usize = 4;
 const MOST_THREADS: usize = 4;
-/// Past this many, one sync of the file system is cheaper than one per file.
+/// Past this many, one sync of the file system is cheaper than one per file and folder.
 const MOST_SINGLE_SYNCS: usize = 64;
 
 /// One thing to copy, to a path that is free.
@@ -71,7 +71,7 @@ impl<'a> Copier<'a> {
         for (copy, source) in all.folders.iter().rev() {
             os::copy_attributes(source, copy).map_err(attempting("copy to", copy))?;
         }
-        if all.written.len() > MOST_SINGLE_SYNCS && os::sync_file_system(folder).is_ok() {
+        if all.written.len() + all.folders.len() > MOST_SINGLE_SYNCS && os::sync_file_system(folder).is_ok() {
             return Ok(());
         }
         all.written.iter().try_for_each(|file| os::sync_file(file).map_err(attempting("sync", file)))?;

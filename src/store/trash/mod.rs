@@ -21,6 +21,7 @@ mod undo;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use indicatif::HumanBytes;
 use jiff::SignedDuration;
@@ -33,7 +34,7 @@ use paths::shown;
 pub use save::{Fate, Target};
 pub use undo::Undone;
 
-use super::Store;
+use super::{Lock, Store};
 use crate::Home;
 
 /// Nothing younger than this is dropped to make room.
@@ -107,7 +108,7 @@ impl Trash {
         Ok(index.read(index.card(id)?))
     }
 
-    /// How many entries there are. This waits for no lock, unless there is a crash to recover from.
+    /// How many entries there are. This does not wait for an operation under way.
     pub fn count(&self) -> Result<usize, Error> {
         self.recover()?;
         Ok(id::names_in(&self.folder())?.iter().filter(|name| id::is_valid(name)).count())
@@ -115,7 +116,7 @@ impl Trash {
 
     /// Finishes or undoes whatever a killed process left half done. Every other method does this first.
     pub fn recover(&self) -> Result<(), Error> {
-        if !id::names_in(&self.work())?.is_empty() {
+        if self.store.is_abandoned(&self.work(), "trash")? {
             Index::open(self)?;
         }
         Ok(())
@@ -181,6 +182,17 @@ impl Own {
 }
 
 impl Store {
+    /// Whether a work folder holds something while no live process holds its lock.
+    pub(super) fn is_abandoned(&self, work: &Path, lock: &str) -> io::Result<bool> {
+        if id::names_in(work)?.is_empty() {
+            return Ok(false);
+        }
+        match Lock::take(self.folder(), lock, Duration::ZERO) {
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => Ok(false),
+            taken => taken.map(|_| true),
+        }
+    }
+
     /// Journals what has happened already, which a failure to record it cannot take back.
     pub(crate) fn note(&self, kind: &str, fields: serde_json::Value) {
         if let Err(error) = self.journal().append(kind, fields) {

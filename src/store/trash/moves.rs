@@ -50,12 +50,16 @@ impl Transfer {
         self.finish(trash)
     }
 
-    /// Unless every step was taken or taken back, the record stays, and the next start tries once more.
+    /// Unless every step was taken or taken back, with no spare copy left, the record stays, and the next start tries once more.
     fn finish(&mut self, trash: &Trash) -> io::Result<()> {
         let outcome = self.forward(trash);
         match &outcome {
             Ok(()) => self.sync().and_then(|()| self.retire(trash))?,
             Err(_) => self.backward(trash)?,
+        }
+        let spare = |(number, step): (usize, &Move)| taken(&step.temporaries(&name(&self.tag, number)).1);
+        if outcome.is_ok() && self.moves.iter().enumerate().any(spare) {
+            return Ok(());
         }
         pending::clear(&trash.work()).and(outcome)
     }
@@ -68,7 +72,7 @@ impl Transfer {
                 continue;
             }
             step.to = paths::free_name(&step.to);
-            step.make(&format!("{}-{number}", self.tag))?;
+            step.make(&name(&self.tag, number))?;
         }
         Ok(())
     }
@@ -76,7 +80,7 @@ impl Transfer {
     fn backward(&self, trash: &Trash) -> io::Result<()> {
         for (number, step) in self.moves.iter().enumerate().rev() {
             if taken(&step.to) && !taken(&step.from) {
-                step.reversed().make(&format!("{}-{number}-back", self.tag))?;
+                step.reversed().make(&name_back(&self.tag, number))?;
             }
             if folder_of(folder_of(&step.to)) == trash.folder() {
                 // The entry made for displaced files goes with the last of them.
@@ -179,13 +183,23 @@ impl Move {
     }
 }
 
+/// The tag of one move of a transfer.
+fn name(tag: &str, number: usize) -> String {
+    format!("{tag}-{number}")
+}
+
+/// The tag of that move's reverse.
+fn name_back(tag: &str, number: usize) -> String {
+    name(tag, number) + "-back"
+}
+
 /// Settles the transfer of a dead process. A lone move stays done or undone, as it stands: finishing a delete hours
 /// later would be a surprise. Anything longer is finished, or taken back if it cannot be.
 pub(super) fn settle(trash: &Trash) -> io::Result<()> {
     let Some(mut transfer) = pending::read::<Transfer>(&trash.work())? else { return Ok(()) };
     for (number, step) in transfer.moves.iter().enumerate() {
-        step.settle(&format!("{}-{number}", transfer.tag))?;
-        step.reversed().settle(&format!("{}-{number}-back", transfer.tag))?;
+        step.settle(&name(&transfer.tag, number))?;
+        step.reversed().settle(&name_back(&transfer.tag, number))?;
     }
     if transfer.moves.len() == 1 && transfer.spent.is_empty() {
         return pending::clear(&trash.work());
