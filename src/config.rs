@@ -1,12 +1,15 @@
 //! The guard's settings: `config.toml`, overlaid by the plugin row's `config`.
 
 use std::io;
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
 use crate::hazards::UserRules;
+use crate::path::Platform;
 use crate::{Home, text};
 
 /// Keys of the config, which take the place of the file's. A list of roots is added to the file's.
@@ -23,13 +26,16 @@ pub struct Config {
     pub block_shell_destructive: bool,
     pub audit: bool,
     pub home_is_confirm: bool,
+    #[serde(deserialize_with = "roots")]
     pub block_write_roots: Vec<String>,
-    #[serde(alias = "blockDeleteRoots")]
+    #[serde(alias = "blockDeleteRoots", deserialize_with = "roots")]
     pub confirm_delete_roots: Vec<String>,
+    #[serde(deserialize_with = "roots")]
     pub trusted_roots: Vec<String>,
     pub keep_trash: usize,
     pub max_trash_bytes: u64,
     pub keep_snapshots: usize,
+    #[serde(deserialize_with = "positive")]
     pub approval_ttl_ms: u64,
     pub snapshot_exclude: Vec<String>,
     pub rules: UserRules,
@@ -129,4 +135,18 @@ impl Config {
     pub fn is_cooperative(&self) -> bool {
         self.mode == Mode::Cooperative || self.allow_recursive_deletes
     }
+}
+
+/// A root such as `$HOME/app` or `app` would guard, or trust, some other folder than its author meant.
+fn roots<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let roots = Vec::<String>::deserialize(deserializer)?;
+    let is_full = |root: &str| Platform::CURRENT.is_absolute(root) || root.split(['/', '\\']).next() == Some("~");
+    match roots.iter().find(|root| !is_full(root)) {
+        Some(root) => Err(D::Error::custom(format!("the root {root:?} must be a full path, or start with ~/"))),
+        None => Ok(roots),
+    }
+}
+
+fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    NonZeroU64::deserialize(deserializer).map(u64::from)
 }

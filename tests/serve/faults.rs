@@ -55,6 +55,20 @@ fn a_guard_that_starts_with_a_broken_config_only_reads() {
 }
 
 #[test]
+fn a_value_that_cannot_be_meant_is_an_error() {
+    let world = World::new();
+    for (line, cause) in [
+        ("trustedRoots = ['']", "must be a full path"),
+        ("blockWriteRoots = ['$HOME/app']", "must be a full path"),
+        ("blockDeleteRoots = ['~sam/app']", "must be a full path"),
+        ("approvalTtlMs = 0", "nonzero"),
+    ] {
+        world.configure(line);
+        assert_degraded(&world, cause);
+    }
+}
+
+#[test]
 fn a_broken_row_shows_in_status_until_a_good_one_starts() {
     let world = World::new();
     assert_has(&world.host_with(json!({ "keepTrash": "many" })).refused(bash("ls")), &["guard's row", "keepTrash"]);
