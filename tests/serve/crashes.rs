@@ -3,14 +3,20 @@
 use std::process::Command;
 
 use dsh_accept::serve::protocol::{Reply, Request};
+use dsh_accept::store::trash::Trash;
+use serde_json::{Value, json};
 
 use crate::commands::at_terminal;
-use crate::world::{BINARY, World, bash, request_in};
+use crate::world::{BINARY, World, put, request_in};
 
-const RM: &str = "rm notes.txt";
 /// Every call that changes the disk or orders those changes. A `?` marks one that some processors lack.
 const STEPS: [&str; 9] =
     ["openat", "write", "fsync", "fdatasync", "flock", "?rename", "?renameat", "renameat2", "linkat"];
+
+/// A call that needs an approval, and a copy of the file before it runs.
+fn overwrite() -> (&'static str, Value) {
+    ("write", json!({ "file_path": "../.dsh/settings.yaml", "content": "new: 1" }))
+}
 
 /// `dsh-guard`, with `fault` injected on entering the `count`th call of `step`.
 fn failing(world: &World, step: &str, fault: &str, count: usize) -> Command {
@@ -24,6 +30,7 @@ fn failing(world: &World, step: &str, fault: &str, count: usize) -> Command {
 fn at_every_step(steps: &[&str], fault: &str, attempt: impl Fn(&World, Command)) -> usize {
     let strikes = |step: &str, count| {
         let world = World::new();
+        put(world.dsh.path().join("settings.yaml"), "old: 1");
         attempt(&world, failing(&world, step, fault, count));
         let trace = std::fs::read_to_string(world.temp.join("trace")).expect("strace on PATH");
         trace.contains("killed by SIGKILL") || trace.contains("(INJECTED)")
@@ -34,30 +41,30 @@ fn at_every_step(steps: &[&str], fault: &str, attempt: impl Fn(&World, Command))
 /// How many of two tries a sound guard allows, after which the journal must show one grant and one spend, or neither.
 fn allowed_afterwards(world: &World) -> usize {
     let mut host = world.host();
-    let allowed = (0..2).filter(|_| matches!(host.judge(bash(RM), None), Reply::Allow { .. })).count();
+    let allowed = (0..2).filter(|_| matches!(host.judge(overwrite(), None), Reply::Allow { .. })).count();
     assert_eq!(world.journal("approval-grant").len(), world.journal("approval-consume").len());
     assert_eq!(world.run(&["status"]).0, 0);
     allowed
 }
 
 fn spend(world: &World, mut serve: Command) {
-    world.grant(&world.host().refused(bash(RM)));
+    world.grant(&world.host().refused(overwrite()));
     let mut host = world.host_of(serve.arg("serve"));
-    let (tool, arguments) = bash(RM);
+    let (tool, arguments) = overwrite();
     let reply = host.ask(Request::Judge { call: host.call(tool, arguments), prompt: None });
     drop(host);
     let ran = usize::from(matches!(reply, Some(Reply::Allow { .. })));
     assert!(ran + allowed_afterwards(world) <= 1);
     assert_eq!(world.journal("approval-consume").len(), 1);
     if ran == 1 {
-        assert_eq!(dsh_accept::store::trash::Trash::at(&world.dsh).count().unwrap(), 1, "allowed without a copy");
+        assert_eq!(Trash::at(&world.dsh).count().unwrap(), 1, "allowed without a copy");
     }
 }
 
 #[test]
 fn a_kill_during_a_grant_leaves_it_wholly_made_or_wholly_unmade() {
     let kills = at_every_step(&STEPS, "signal=KILL", |world, mut allow| {
-        allow.args(["allow", request_in(&world.host().refused(bash(RM)))]);
+        allow.args(["allow", request_in(&world.host().refused(overwrite()))]);
         let said_so = at_terminal(allow, "y").contains("approved ");
         let allowed = allowed_afterwards(world);
         assert_eq!(world.journal("approval-grant").len(), allowed);
