@@ -97,7 +97,7 @@ fn without_a_state_folder_harmless_calls_run_and_the_journal_catches_up() {
     put(world.dsh.state(), "a file in its place");
     let mut host = world.host_with(json!({ "trustedRoots": ["~/app/build"] }));
     host.allowed(bash("ls"));
-    for command in [RM, "rm build/out.o", "rm -rf ."] {
+    for command in [RM, "rm build/out.o", "rm -rf ../app"] {
         let refusal = host.refused(bash(command));
         assert_has(&refusal, &["Degraded: cannot create", ".dsh-safety"]);
         assert!(!refusal.contains("Request:"));
@@ -180,7 +180,7 @@ fn an_unreadable_line_is_refused_and_the_next_is_served() {
 #[test]
 fn version_one_of_each_file_still_opens() {
     let world = World::new();
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/state")).unwrap().map(Result::unwrap) {
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/approvals")).unwrap().map(Result::unwrap) {
         put(world.dsh.state().join(file.file_name()), fs::read(file.path()).unwrap());
     }
     assert_degraded(&world, "was killed by SIGKILL");
