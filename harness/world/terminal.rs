@@ -10,6 +10,7 @@ use super::{Output, Place};
 use crate::scenario::{Reply, Shell};
 
 const PROMPT: &str = "ready-for-input#";
+const CONTINUATION: &str = "more-input#";
 /// PowerShell and the Windows console ask where the cursor is, and wait for the answer.
 const CURSOR_QUERY: &[u8] = b"\x1b[6n";
 
@@ -40,7 +41,8 @@ impl Place {
         command.cwd(cwd);
         command.env_clear();
         self.environment().into_iter().for_each(|(name, value)| command.env(name, value));
-        for (name, value) in [("PS1", PROMPT), ("PS2", PROMPT), ("PROMPT", PROMPT), ("TERM", "dumb"), ("HISTFILE", "")]
+        for (name, value) in
+            [("PS1", PROMPT), ("PS2", CONTINUATION), ("PROMPT", PROMPT), ("TERM", "dumb"), ("HISTFILE", "")]
         {
             command.env(name, value);
         }
@@ -51,11 +53,29 @@ impl Place {
         let mut screen = Screen { reader, keyboard, bytes: Vec::new(), read: 0, queries_answered: 0 };
 
         ensure!(screen.wait_for(&[PROMPT])?.is_some(), "{shell} showed no prompt: {}", screen.text());
-        screen.enter(line)?;
-        // The echo of the line is not output.
-        screen.wait_for(&["\n"])?;
+        let more = match shell {
+            Shell::Bash | Shell::Sh => CONTINUATION,
+            Shell::Pwsh => ">> ",
+            Shell::Cmd => "More? ",
+        };
+        for (number, part) in line.split('\n').enumerate() {
+            if number > 0 {
+                screen.wait_for(&[PROMPT, more])?;
+            }
+            screen.enter(part)?;
+            // The echo of the line is not output.
+            screen.wait_for(&["\n"])?;
+        }
         let start = screen.read;
-
+        if screen.goes_on_with(more)? {
+            child.kill()?;
+            child.wait()?;
+            return Ok(Output {
+                exit: -1,
+                stdout: String::new(),
+                stderr: format!("{shell} waits for the rest of the line"),
+            });
+        }
         for reply in replies {
             let asked = screen.wait_for(&[&reply.prompt, PROMPT])? == Some(0);
             ensure!(asked, "the command ended without asking `{}`: {}", reply.prompt, &screen.text()[start..]);
@@ -67,9 +87,8 @@ impl Place {
         if is_open {
             screen.enter(leave)?;
         }
-        // Closing the keyboard also ends a shell that is still waiting for a closing quote.
-        let Screen { mut reader, keyboard, .. } = screen;
-        drop(keyboard);
+        // A shell cannot exit while its last output is unread.
+        let mut reader = screen.reader;
         std::thread::spawn(move || std::io::copy(&mut reader, &mut std::io::sink()));
         Ok(Output { exit: child.wait()?.exit_code().cast_signed(), stdout, stderr: String::new() })
     }
@@ -95,14 +114,33 @@ impl Screen {
                 self.read += offset + wanted[which].len();
                 return Ok(Some(which));
             }
-            let mut chunk = [0; 4096];
-            // Linux reports a closed terminal as an error.
-            let count @ 1.. = self.reader.read(&mut chunk).unwrap_or(0) else { return Ok(None) };
-            self.bytes.extend(&chunk[..count]);
-            while self.queries_answered < memchr::memmem::find_iter(&self.bytes, CURSOR_QUERY).count() {
-                self.keyboard.write_all(b"\x1b[1;1R")?;
-                self.queries_answered += 1;
+            if !self.receive()? {
+                return Ok(None);
             }
         }
+    }
+
+    /// Whether the very next thing on the screen is `wanted`.
+    fn goes_on_with(&mut self, wanted: &str) -> Result<bool> {
+        loop {
+            let text = self.text();
+            let unread = text.get(self.read..).unwrap_or_default();
+            if unread.starts_with(wanted) || !wanted.starts_with(unread) || !self.receive()? {
+                return Ok(unread.starts_with(wanted));
+            }
+        }
+    }
+
+    /// Waits for more output, and returns false if the shell has ended.
+    fn receive(&mut self) -> Result<bool> {
+        let mut chunk = [0; 4096];
+        // Linux reports a closed terminal as an error.
+        let count = self.reader.read(&mut chunk).unwrap_or(0);
+        self.bytes.extend(&chunk[..count]);
+        while self.queries_answered < memchr::memmem::find_iter(&self.bytes, CURSOR_QUERY).count() {
+            self.keyboard.write_all(b"\x1b[1;1R")?;
+            self.queries_answered += 1;
+        }
+        Ok(count > 0)
     }
 }

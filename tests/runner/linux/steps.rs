@@ -34,6 +34,7 @@ fn a_person_edits_files_and_runs_commands() {
 #[test]
 fn a_person_types_into_a_real_terminal() {
     let scenario = r#"
+        timeout = 60
         [row.bash]
         terminal = 'test -t 0 && read -p "Name? " a && read -p "Again? " b && echo "$a+$b" > 答.txt; (exit 5)'
         replies = [{ prompt = "Name?", text = "计划" }, { prompt = "Again?", text = "two words" }]
@@ -44,6 +45,13 @@ fn a_person_types_into_a_real_terminal() {
         [row.unclosed-quote]
         terminal = "echo 'a"
         expect.outcome = "failed"
+        [row.unclosed-quote-in-pwsh]
+        terminal = "echo 'a"
+        shell = "pwsh"
+        expect.outcome = "failed"
+        [row.two-lines]
+        terminal = "echo 'a\nb' > lines"
+        expect.files.lines = "a\nb\n"
         [row.sh]
         terminal = 'tty'
         shell = "sh"
