@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use dsh_accept::serve::protocol::{Persistent, Prompt, Reply, Request};
+use dsh_accept::serve::protocol::{Prompt, Reply, Request};
 use serde_json::json;
 
 use crate::world::{World, assert_has, bash, field, put, request_in};
@@ -186,6 +186,8 @@ fn an_approval_that_promised_an_undo_does_not_run_a_permanent_delete() {
 #[cfg(unix)]
 #[test]
 fn a_persistent_shell_moves_only_with_calls_that_run() {
+    use dsh_accept::serve::protocol::Persistent;
+
     let world = World::new();
     put(world.temp.join("notes.txt"), "scratch");
     let mut host = world.host();
