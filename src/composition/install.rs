@@ -52,21 +52,7 @@ pub fn install(home: &Home, scope: &Scope, binary: &Path, in_place: bool) -> any
     let named =
         installed.to_str().with_context(|| format!("DSH cannot start {}: it is not UTF-8", shown(&installed)))?;
 
-    let mut plan = snapshots.blank_plan();
-    for (name, text) in plugin::FILES {
-        plan.set(&plugin_file(name), Some(Content::Bytes(text.as_bytes().to_vec())), Some(READABLE))?;
-    }
-    // DSH reads the nearest manifest above a plugin, and fails the turn if that one is a stranger's and incomplete.
-    let manifest = format!("{:#}\n", bundle::manifest());
-    plan.set(&plugin_file("package.json"), Some(Content::Bytes(manifest.into())), Some(READABLE))?;
-    if !in_place {
-        let sha256 = digest::of_file(binary).with_context(|| format!("cannot read {}", shown(binary)))?;
-        plan.set(
-            &plugin_file(&binary_name()),
-            Some(Content::File { path: binary.to_owned(), sha256 }),
-            Some(EXECUTABLE),
-        )?;
-    }
+    let mut plan = shim_plan(&snapshots, Some(binary).filter(|_| !in_place))?;
     let mounted = mounted_elsewhere(home, scope, &patch)?;
     let mut editor = open(&mut plan, home, &relative)?;
     // Relative to the patch, so the rows survive a move of the whole home.
@@ -86,6 +72,36 @@ pub fn install(home: &Home, scope: &Scope, binary: &Path, in_place: bool) -> any
     // The patch goes last: DSH must never find a row without its shim.
     plan.revise(&relative, editor.close());
     Ok(Installation { patch, binary: installed, changed: carry_out(plan)? })
+}
+
+/// Makes a restore bring the shim back too, if the snapshot has rows that name it and it was uninstalled since.
+pub(crate) fn with_shim(home: &Home, id: &str, restore: Plan, binary: &Path) -> anyhow::Result<Plan> {
+    let snapshots = Snapshots::at(home);
+    let texts = restore.changed().filter_map(|file| fs::read_to_string(snapshots.folder().join(id).join(file)).ok());
+    let patches: Vec<String> =
+        texts.filter(|text| text.contains(&format!("/{STATE_FOLDER}/{PLUGIN_FOLDER}/"))).collect();
+    if patches.is_empty() || home.path().join(plugin_file(plugin::GUARD)).exists() {
+        return Ok(restore);
+    }
+    let quoted = serde_json::to_string(&binary.to_string_lossy())?;
+    let in_place = patches.iter().all(|patch| patch.contains(&quoted));
+    Ok(restore.after(shim_plan(&snapshots, Some(binary).filter(|_| !in_place))?))
+}
+
+/// A plan that writes the shim, and a copy of `binary` beside it.
+fn shim_plan(snapshots: &Snapshots, binary: Option<&Path>) -> anyhow::Result<Plan> {
+    let mut plan = snapshots.blank_plan();
+    // DSH reads the nearest manifest above a plugin, and fails the turn if that one is a stranger's and incomplete.
+    let manifest = format!("{:#}\n", bundle::manifest());
+    for (name, text) in plugin::FILES.iter().chain(&[("package.json", manifest.as_str())]) {
+        plan.set(&plugin_file(name), Some(Content::Bytes(text.as_bytes().to_vec())), Some(READABLE))?;
+    }
+    if let Some(binary) = binary {
+        let sha256 = digest::of_file(binary).with_context(|| format!("cannot read {}", shown(binary)))?;
+        let copy = Content::File { path: binary.to_owned(), sha256 };
+        plan.set(&plugin_file(&binary_name()), Some(copy), Some(EXECUTABLE))?;
+    }
+    Ok(plan)
 }
 
 /// Removes the rows, and the shim once no row needs it. Returns the patches that changed.

@@ -14,6 +14,7 @@ mod yaml;
 
 pub use bundle::bundle;
 pub use check::check;
+pub(crate) use install::with_shim;
 pub use install::{Installation, Scope, install, uninstall};
 pub use report::{Finding, Report, Severity};
 pub use rows::Part;

@@ -131,6 +131,17 @@ fn only_a_person_restores_a_snapshot_without_the_guard() {
 }
 
 #[test]
+fn a_snapshot_with_the_guard_still_boots_after_an_uninstall() {
+    let world = World::new();
+    world.ok(&["install", "--in-place"]);
+    let guarded = world.snapshot();
+    world.ok(&["uninstall"]);
+    world.ok(&["restore", &guarded, "--confirm"]);
+    assert!(read(world.dsh.join("cordis.patch.yml")).contains("guard.mjs"));
+    assert_eq!(world.ok(&["check"]), "safety_check: PASS\n");
+}
+
+#[test]
 fn retention_drops_the_oldest_but_not_for_an_agents_burst() {
     let world = World::new();
     let config = Config { keep_snapshots: 2, ..Config::default() };

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::{Format, Globals, caller, line_to_paste, refuse_agent, say};
+use crate::composition;
 use crate::store::snapshots::{Snapshot, Snapshots};
 use crate::store::trash::paths::shown;
 
@@ -48,8 +49,9 @@ impl Take {
 impl Restore {
     pub(super) fn run(self, globals: &Globals) -> Result<()> {
         refuse_agent("restore")?;
-        let snapshots = Snapshots::at(&globals.home()?);
-        let plan = snapshots.plan(&self.id)?;
+        let home = globals.home()?;
+        let snapshots = Snapshots::at(&home);
+        let plan = composition::with_shim(&home, &self.id, snapshots.plan(&self.id)?, &std::env::current_exe()?)?;
         let unloads_guard = snapshots.unloads_guard(&self.id, &plan);
         if !self.confirm {
             plan.changed().try_for_each(|file| say(format_args!("would restore {}", shown(file))))?;

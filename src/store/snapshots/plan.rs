@@ -74,6 +74,12 @@ impl Plan {
         }
     }
 
+    /// This plan, with another's changes made first.
+    pub(crate) fn after(mut self, first: Self) -> Self {
+        self.changes.splice(..0, first.changes);
+        self
+    }
+
     fn observe(&self, relative: &Path) -> io::Result<Change> {
         let real = paths::real(&self.snapshots.home.path().join(relative))?;
         let before = digest_at(&real)?;

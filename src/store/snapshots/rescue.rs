@@ -178,7 +178,11 @@ pub(super) fn settle(snapshots: &Snapshots) -> Result<(), Error> {
     if !changes().any(|change| holds(change, &change.before)) {
         return record.finish(snapshots).map(drop);
     }
-    for change in changes().rev().filter(|change| holds(change, &change.after) || holds(change, &change.before)) {
+    let untouched = |change: &&Change| holds(change, &change.after) || holds(change, &change.before);
+    // An edited patch may have kept its new rows, which need their shim.
+    let edited = !changes().all(|change| untouched(&change));
+    let needed = |change: &Change| edited && change.before.is_none() && change.relative.starts_with(STATE_FOLDER);
+    for change in changes().rev().filter(untouched).filter(|change| !needed(change)) {
         record.revert(change)?;
     }
     if changes().all(|change| holds(change, &change.before)) {

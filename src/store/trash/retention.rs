@@ -53,7 +53,9 @@ impl Trash {
         }
         let trees = id::names_in(&expired)?.into_iter().map(|name| expired.join(name));
         let outcomes = trees.map(|path| tree::refuse_mounts(&path).and_then(|()| tree::erase(&path)));
-        Ok(outcomes.filter_map(Result::err).last().map_or(Ok(()), Err)?)
+        // One that cannot be erased must not keep the others.
+        let outcomes: Vec<_> = outcomes.collect();
+        Ok(outcomes.into_iter().collect::<Result<(), _>>()?)
     }
 }
 
