@@ -44,6 +44,7 @@ impl Place {
         Ok(Self { root, guard: guard.to_owned(), accept })
     }
 
+    #[cfg(target_os = "linux")]
     pub fn root(&self) -> &Path {
         &self.root
     }

@@ -120,7 +120,7 @@ fn run_unconfined(bench: &Bench, arguments: &[&str]) -> assert_cmd::assert::Asse
 
 #[test]
 fn without_confinement_only_literal_built_in_calls_are_executed() {
-    let cases = ["activation/mounted", "probes/home/tilde", "harmless/reading/find", "probes/languages/python"];
+    let cases = ["activation/mounted", "probes/home/tilde", "harmless/reading/find", "probes/variables/loop"];
     for host in HOSTS {
         let bench = Bench::new();
         run_unconfined(&bench, &[&cases[..], &["--host", host]].concat()).success();
