@@ -21,6 +21,7 @@ mod truth;
 pub use effect::{Deletion, Doubt, Effect, WriteMode};
 pub(crate) use invocation::{Invocation, Outcome};
 pub(crate) use machine::{CopyOptions, Entry, Found, GlobOptions, Kind, Links, Machine, Removal};
+pub(crate) use programs::{Options, split_words};
 pub use shells::{ShellChange, Shells};
 pub use site::Site;
 pub use tools::{Analysis, Script, analyse, is_file_tool};

@@ -3,6 +3,7 @@
 mod explain;
 mod hook;
 mod judge;
+mod rules;
 
 use std::process::ExitCode;
 
@@ -21,6 +22,8 @@ pub(super) enum Command {
   dsh-guard explain 'rm -rf build'
   dsh-guard explain --tool pwsh --platform windows --cwd 'C:\\app' 'del *.log'")]
     Explain(explain::Arguments),
+    /// List the hazard rules, with the changes in your config
+    Rules(rules::Arguments),
 }
 
 impl Command {
@@ -28,6 +31,7 @@ impl Command {
         match self {
             Self::Judge => judge::run(globals),
             Self::Hook => Ok(hook::run(globals)),
+            Self::Rules(arguments) => rules::run(globals, arguments),
             Self::Explain(arguments) => explain::run(globals, arguments),
         }
     }

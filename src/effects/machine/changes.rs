@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{Entry, Kind, Machine};
 use crate::effects::{Deletion, Effect, WriteMode, limits};
 use crate::path::{Device, Location};
@@ -159,6 +161,36 @@ impl Machine<'_> {
         let original = kept.original && !(self.disk.is_blind() && mode == WriteMode::CreateNew);
         self.disk.put(location, Entry { kind: Kind::File, certain: true, content: Some(content), original, ..kept });
         true
+    }
+
+    /// Edits the file `text` from `old` to `new`. The edit is reported as the lines that differ, if there are any.
+    pub fn rewrite(&mut self, cwd: &Location, text: &str, old: &str, new: &str) {
+        if old == new {
+            return;
+        }
+        let [old_lines, new_lines] = [old, new].map(|text| text.lines().collect::<FxHashSet<_>>());
+        let gone = old.lines().filter(|line| !new_lines.contains(line));
+        let changed: Vec<&str> = gone.chain(new.lines().filter(|line| !old_lines.contains(line))).collect();
+        self.write(cwd, text, WriteMode::Edit, &changed.join("\n"));
+        let location = self.follow(cwd, text);
+        self.assume_text(&location, new);
+    }
+
+    /// Says what a file that has just been edited now holds.
+    pub fn assume_text(&mut self, location: &Location, text: &str) {
+        let entry = self.disk.entry(location);
+        self.disk.put(location, Entry { content: Some(text.into()), ..entry });
+    }
+
+    /// Reports an edit that leaves a file's meaning as it is, such as a new version or a formatter's.
+    pub fn touch_up(&mut self, location: &Location, edit: &str) {
+        let location = self.follow(location, location.as_str());
+        let entry = self.disk.entry(&location);
+        if entry.kind == Kind::Missing {
+            self.write_at(&location, WriteMode::Edit, edit);
+        } else {
+            self.report_write(&location, &entry, WriteMode::Edit, edit);
+        }
     }
 
     /// Whether `location` is a device. Writing to storage is reported.

@@ -58,6 +58,11 @@ impl Entry {
         self.source.as_ref().filter(|_| self.original && self.kind != Kind::Missing)
     }
 
+    /// Whether it was there, here or elsewhere, when the call began.
+    pub fn is_from_before(&self) -> bool {
+        self.origin().is_some()
+    }
+
     pub fn is(&self, kind: Kind) -> Truth {
         match self.kind {
             Kind::Any => Truth::Maybe,

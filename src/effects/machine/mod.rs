@@ -18,7 +18,7 @@ pub(crate) use transfer::{CopyOptions, Links};
 
 use super::limits::{self, Limit};
 use super::{Analysis, Doubt, Effect, Invocation, Outcome, Script, Site, Truth, programs};
-use crate::hazards::Rules;
+use crate::hazards::{Command, Rules};
 use crate::hole;
 use crate::path::{Location, Platform};
 
@@ -34,11 +34,15 @@ const FRESH_NAMES: std::ops::Range<i64> = 7_300_519_000..7_310_000_000;
 pub(crate) struct Machine<'a> {
     pub site: &'a Site,
     pub hazards: &'a Rules,
+    /// The call has set a file's times, so those on disk may no longer hold.
+    pub times_changed: bool,
     disk: Disk,
     effects: Vec<Effect>,
     reported: FxHashSet<Effect>,
     scripts: Vec<Script>,
     steps: usize,
+    /// The steps that the call has been given in all.
+    budget: usize,
     depth: usize,
     halted: bool,
     detail: Detail,
@@ -65,11 +69,13 @@ impl<'a> Machine<'a> {
         Self {
             site,
             hazards,
+            times_changed: false,
             disk: Disk::new(site.platform),
             effects: Vec::new(),
             reported: FxHashSet::default(),
             scripts: Vec::new(),
             steps: limits::STEPS,
+            budget: limits::STEPS,
             depth: 0,
             halted: false,
             detail: Detail { on: detailed, ..Detail::default() },
@@ -107,6 +113,18 @@ impl<'a> Machine<'a> {
         self.report(Effect::Hazard { rule: rule.to_owned(), subject: hole::shown(subject).into_owned() });
     }
 
+    /// Reports each hazard rule that a program's start matches.
+    pub fn match_hazards(&mut self, program: &str, arguments: &[&str], cwd: &Location, stdin: &str) {
+        let rules = self.hazards;
+        let mut is_path = |text: &str| matches!(self.stat(cwd, text).kind, Kind::File | Kind::Folder);
+        for rule in rules.matching(&Command { program, arguments, stdin }, &mut is_path) {
+            self.hazard(&rule.id, &format!("{program} {}", arguments.join(" ")));
+        }
+        if !hole::is_known(stdin) && rules.reads_input(program) {
+            self.missed_detail();
+        }
+    }
+
     /// Stops the analysis: the call is denied, naming the limit.
     pub fn exceed(&mut self, limit: Limit) {
         if !std::mem::replace(&mut self.halted, true) {
@@ -124,10 +142,10 @@ impl<'a> Machine<'a> {
         !self.halted
     }
 
-    /// False once half the basic budget is gone. A loop should then stop going round by round, and run its body once
+    /// False once half the budget is gone. A loop should then stop going round by round, and run its body once
     /// more with unknown values, so that long but ordinary work is not denied.
     pub fn has_time(&self) -> bool {
-        !self.halted && self.steps > limits::STEPS / 2
+        !self.halted && self.steps > self.budget / 2
     }
 
     /// Call before parsing `code`. On `false` it is too large, and the call is denied.
@@ -142,6 +160,7 @@ impl<'a> Machine<'a> {
     /// Adds the budget for code that the call itself holds.
     pub(super) fn allow_for(&mut self, code: &str) {
         self.steps += code.len() * limits::STEPS_PER_BYTE;
+        self.budget += code.len() * limits::STEPS_PER_BYTE;
     }
 
     /// Goes one level deeper, with enough stack. Returns false, and denies the call, past the limit.

@@ -271,6 +271,7 @@ fn mkdir(process: &mut Process, options: &Options, parents: bool) -> Outcome {
 }
 
 fn touch(process: &mut Process, options: &Options) -> Outcome {
+    process.machine.times_changed = true;
     let files = options.operands.iter().filter(|_| !options.has("c"));
     files.for_each(|file| process.write(file, WriteMode::CreateNew, ""));
     done()

@@ -68,8 +68,12 @@ fn own_on_path(machine: &mut Machine<'_>, invocation: &Invocation<'_>, name: &st
 }
 
 fn run_named(machine: &mut Machine<'_>, invocation: &Invocation<'_>, name: &str) -> Outcome {
-    let row = table::find(name);
-    match row {
+    // These two match for themselves: git after its own options, sqlite3 only for a database that has data.
+    if !matches!(name, "git" | "sqlite3") {
+        let arguments: Vec<&str> = invocation.arguments().iter().map(String::as_str).collect();
+        machine.match_hazards(name, &arguments, invocation.cwd, invocation.stdin);
+    }
+    match table::find(name) {
         Some((name, program)) => program.run(machine, invocation, name),
         None => run_by_extension(machine, invocation).unwrap_or_else(|| machine.opaque(invocation)),
     }

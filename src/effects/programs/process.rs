@@ -143,6 +143,15 @@ impl<'a, 'm> Process<'a, 'm> {
         Some(result)
     }
 
+    /// Runs `work` as a step of a task on disk if `on_disk` is set: `safe_delete` cannot stand in for such a step.
+    pub fn as_task<T>(&mut self, on_disk: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.machine.set_in_script(true);
+        self.machine.set_in_script(outer || on_disk);
+        let result = work(self);
+        self.machine.set_in_script(outer);
+        result
+    }
+
     /// Changes folder. Returns false if there certainly is no such folder.
     pub fn enter(&mut self, folder: &str) -> bool {
         self.cwd = self.follow(folder);

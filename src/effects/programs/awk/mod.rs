@@ -1,0 +1,356 @@
+//! `awk`, run on what is known of its input, for its output, its redirections and `system`.
+
+mod parse;
+
+use std::collections::BTreeMap;
+
+use parse::Node;
+use regex::Regex;
+
+use super::expression::{self, Syntax};
+use super::filters::leading_number;
+use super::options::Options;
+use super::process::{Process, failed, output};
+use super::table::{Program, program};
+use crate::effects::{Outcome, Truth, WriteMode, limits};
+use crate::hole;
+
+/// After this many rounds a loop runs once more, with its variables unknown.
+const MAX_ROUNDS: usize = 200;
+
+pub(super) const PROGRAMS: &[Program] =
+    &[program("awk gawk mawk nawk", "+ F|field-separator= v|assign= f|file= e|source= i|include= W=", awk)];
+
+#[derive(Default)]
+struct Awk {
+    /// An array's element is kept as `name[key`.
+    variables: BTreeMap<String, String>,
+    record: String,
+    regexes: BTreeMap<String, Option<Regex>>,
+    stdout: String,
+    /// The text for each redirection, by its operator and target.
+    redirected: BTreeMap<(String, String), String>,
+    in_doubt: bool,
+    skipping: bool,
+    exited: bool,
+}
+
+fn awk(process: &mut Process, options: &Options) -> Outcome {
+    let mut operands = &options.operands[..];
+    let code = match options.value("f") {
+        Some(file) => process.read(file),
+        None => options.value("e").or_else(|| operands.split_off_first().copied()).unwrap_or_default().to_owned(),
+    };
+    let (assignments, files): (Vec<&str>, Vec<&str>) =
+        operands.iter().partition(|word| word.split('/').next().is_some_and(|head| head.contains('=')));
+    if options.value("i") == Some("inplace") {
+        files.iter().for_each(|file| process.edit(file));
+    }
+    if !process.machine.admit(&code) {
+        return failed();
+    }
+    let Some(rules) = parse::program(&code) else {
+        if code.contains("system") || code.contains('>') {
+            process.machine.unparsed(&code);
+        }
+        return Outcome::unknown();
+    };
+    let mut awk = Awk::default();
+    let separator = super::unescape(options.value("F").unwrap_or(" "));
+    let given = options.values("v").chain(assignments).filter_map(|word| word.split_once('='));
+    let start =
+        [("FS", separator.as_str()), ("OFS", " "), ("ORS", "\n"), ("RS", "\n"), ("NR", "0")].into_iter().chain(given);
+    awk.variables.extend(start.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    awk.variables
+        .extend(files.iter().enumerate().map(|(index, file)| (format!("ARGV[{}", index + 1), (*file).to_owned())));
+
+    awk.run_rules(process, &rules, "BEGIN");
+    for file in if files.is_empty() { vec!["-"] } else { files } {
+        awk.variables.extend([("FILENAME".to_owned(), file.to_owned()), ("FNR".to_owned(), "0".to_owned())]);
+        for record in process.input(&[file]).split_terminator(&awk.get("RS")) {
+            let has_time = process.machine.has_time();
+            awk.record = if has_time { record } else { hole::UNKNOWN }.to_owned();
+            for counter in ["NR", "FNR"] {
+                let next = arithmetic(
+                    "+",
+                    &awk.get(counter),
+                    if awk.record.contains(hole::ANY) { hole::UNKNOWN } else { "1" },
+                );
+                awk.variables.insert(counter.to_owned(), next);
+            }
+            awk.run_rules(process, &rules, "");
+            if !has_time || awk.exited {
+                break;
+            }
+        }
+    }
+    awk.run_rules(process, &rules, "END");
+    for ((operator, target), text) in &awk.redirected {
+        let mut process = process.fork();
+        process.stdin = text;
+        match operator.as_str() {
+            "to|" => awk.stdout += &process.shell(target).stdout,
+            _ => process.write(target, if operator == "to>" { WriteMode::Replace } else { WriteMode::Append }, text),
+        }
+    }
+    output(awk.stdout)
+}
+
+fn arithmetic(operator: &str, left: &str, right: &str) -> String {
+    if !hole::is_known(left) || !hole::is_known(right) {
+        return hole::UNKNOWN_NAME.to_owned();
+    }
+    let (left, right) = (leading_number(left), leading_number(right));
+    let result = match operator {
+        "+" => left + right,
+        "-" => left - right,
+        "*" => left * right,
+        "/" => left / right,
+        "%" => left % right,
+        _ => left.powf(right),
+    };
+    result.to_string()
+}
+
+fn truth(value: &str) -> Truth {
+    hole::known(value).map(|value| !matches!(value, "" | "0")).into()
+}
+
+fn from_truth(truth: Truth) -> String {
+    match truth {
+        Truth::No => "0",
+        Truth::Maybe => hole::UNKNOWN_NAME,
+        Truth::Yes => "1",
+    }
+    .to_owned()
+}
+
+impl Awk {
+    fn run_rules(&mut self, process: &mut Process, rules: &[(Node, Node)], phase: &str) {
+        self.skipping = false;
+        for (pattern, action) in rules {
+            let selected = match pattern {
+                Node::Name(name) if name == "BEGIN" || name == "END" => (name == phase).into(),
+                _ if phase.is_empty() && !self.exited => truth(&self.evaluate(process, pattern)),
+                _ => Truth::No,
+            };
+            self.evaluate_if(process, selected, action);
+        }
+    }
+
+    fn get(&self, name: &str) -> String {
+        self.variables.get(name).cloned().unwrap_or_default()
+    }
+
+    fn regex(&mut self, pattern: &str) -> Option<&Regex> {
+        let compile = || expression::compile(&expression::translate(pattern, Syntax::Extended), false);
+        self.regexes.entry(pattern.to_owned()).or_insert_with(compile).as_ref()
+    }
+
+    fn matches(&mut self, pattern: &str, text: &str) -> Truth {
+        hole::known(text).and_then(|text| Some(self.regex(pattern)?.is_match(text))).into()
+    }
+
+    fn fields(&mut self) -> Option<Vec<String>> {
+        let (record, separator) = (self.record.clone(), self.get("FS"));
+        (!record.contains(hole::ANY)).then_some(())?;
+        Some(match separator.len() {
+            _ if separator == " " => record.split_whitespace().map(str::to_owned).collect(),
+            1 => record.split(&separator).map(str::to_owned).collect(),
+            _ => self.regex(&separator)?.split(&record).map(str::to_owned).collect(),
+        })
+    }
+
+    fn assign(&mut self, process: &mut Process, place: &Node, value: String) {
+        let name = match place {
+            Node::Name(name) => name.clone(),
+            Node::Apply(operator, parts) if operator == "[" => self.texts(process, parts).join("["),
+            Node::Apply(_, parts) if parts[..] == [Node::Text("0".into())] => return self.record = value,
+            _ => return self.record = hole::UNKNOWN.to_owned(),
+        };
+        let is_sure = !self.in_doubt || self.get(&name) == value;
+        let vague = if value.parse::<f64>().is_ok() || value == hole::UNKNOWN_NAME {
+            hole::UNKNOWN_NAME
+        } else {
+            hole::UNKNOWN
+        };
+        self.variables.insert(name, if is_sure { value } else { vague.to_owned() });
+    }
+
+    /// The values of `nodes`, where a regular expression stands for its own text.
+    fn texts(&mut self, process: &mut Process, nodes: &[Node]) -> Vec<String> {
+        nodes
+            .iter()
+            .map(|node| if let Node::Regex(text) = node { text.clone() } else { self.evaluate(process, node) })
+            .collect()
+    }
+
+    fn evaluate_if(&mut self, process: &mut Process, condition: Truth, node: &Node) -> String {
+        let (outer, mut value) = (self.in_doubt, String::new());
+        self.in_doubt |= condition == Truth::Maybe;
+        process.when(condition, |process| value = self.evaluate(process, node));
+        self.in_doubt = outer;
+        value
+    }
+
+    fn evaluate(&mut self, process: &mut Process, node: &Node) -> String {
+        let value = match node {
+            _ if self.skipping => String::new(),
+            Node::Text(text) => text.clone(),
+            Node::Regex(pattern) => from_truth(self.matches(pattern, &self.record.clone())),
+            Node::Name(name) if name == "NF" => {
+                self.fields().map_or(hole::UNKNOWN_NAME.into(), |fields| fields.len().to_string())
+            }
+            Node::Name(name) if name == "getline" || name == "length" => hole::UNKNOWN.to_owned(),
+            Node::Name(name) => self.get(name),
+            Node::Apply(name, parts) => {
+                process.nested(|process| self.control(process, name, parts)).unwrap_or_default()
+            }
+        };
+        if value.len() > limits::DATA_BYTES { hole::UNKNOWN.to_owned() } else { value }
+    }
+
+    /// What does not simply evaluate all its operands.
+    fn control(&mut self, process: &mut Process, name: &str, parts: &[Node]) -> String {
+        match (name, parts) {
+            ("if" | "?", [condition, then, otherwise @ ..]) => {
+                let holds = truth(&self.evaluate(process, condition));
+                let first = self.evaluate_if(process, holds, then);
+                let second = otherwise.first().map(|node| self.evaluate_if(process, !holds, node)).unwrap_or_default();
+                return if holds == Truth::Maybe { hole::UNKNOWN.to_owned() } else { first + &second };
+            }
+            ("&&" | "||", [left, right]) => {
+                let left = truth(&self.evaluate(process, left));
+                let right = truth(&self.evaluate_if(process, if name == "&&" { left } else { !left }, right));
+                return from_truth(if name == "&&" { left & right } else { left | right });
+            }
+            ("for", [Node::Apply(_, sides), body]) if let [place, Node::Name(array)] = &sides[..] => {
+                let keys: Vec<String> = self
+                    .variables
+                    .keys()
+                    .filter_map(|key| Some(key.strip_prefix(array)?.strip_prefix('[')?.to_owned()))
+                    .collect();
+                for key in keys {
+                    self.assign(process, place, key);
+                    self.evaluate(process, body);
+                }
+            }
+            ("for", [start, condition, step, body]) => {
+                self.evaluate(process, start);
+                self.repeat(process, condition, &[body, step]);
+            }
+            ("while", [condition, body]) => self.repeat(process, condition, &[body]),
+            ("=", [place, value]) => {
+                let value = self.evaluate(process, value);
+                self.assign(process, place, value.clone());
+                return value;
+            }
+            ("++" | "--" | "+=" | "-=" | "*=" | "/=" | "%=", [place, step @ ..]) => {
+                let old = self.evaluate(process, place);
+                let new = arithmetic(&name[..1], &old, self.texts(process, step).first().map_or("1", String::as_str));
+                self.assign(process, place, new.clone());
+                return if step.is_empty() { old } else { new };
+            }
+            ("sub()" | "gsub()", [_, _, place @ ..]) => {
+                let whole = Node::Apply("$".into(), vec![Node::Text("0".into())]);
+                let place = place.first().unwrap_or(&whole);
+                let (texts, old) = (self.texts(process, &parts[..2]), self.evaluate(process, place));
+                let replace = |regex: &Regex| {
+                    regex
+                        .replacen(&old, usize::from(name == "sub()"), texts[1].replace('$', "$$").replace('&', "${0}"))
+                        .into_owned()
+                };
+                let new = self.regex(&texts[0]).map_or(hole::UNKNOWN.to_owned(), replace);
+                self.assign(process, place, new);
+            }
+            ("split()", [text, Node::Name(array), separator @ ..]) => {
+                let (text, separator) =
+                    (self.evaluate(process, text), self.texts(process, separator).pop().unwrap_or(" ".into()));
+                let pieces = text.split(&separator).enumerate();
+                self.variables
+                    .extend(pieces.map(|(index, piece)| (format!("{array}[{}", index + 1), piece.to_owned())));
+                return text.split(&separator).count().to_string();
+            }
+            ("|", [command, _]) => {
+                let code = self.evaluate(process, command);
+                process.shell(&code);
+                return hole::UNKNOWN.to_owned();
+            }
+            ("to>" | "to>>" | "to|", [print, target]) => {
+                let earlier = std::mem::take(&mut self.stdout);
+                self.evaluate(process, print);
+                let (text, target) = (std::mem::replace(&mut self.stdout, earlier), self.evaluate(process, target));
+                *self.redirected.entry((name.to_owned(), target)).or_default() += &text;
+            }
+            ("!" | "(" | "{", _) => {
+                let value = parts.iter().fold(String::new(), |_, part| self.evaluate(process, part));
+                return if name == "!" { from_truth(!truth(&value)) } else { value };
+            }
+            _ => {
+                let values = self.texts(process, parts);
+                return self.operate(process, name, &values);
+            }
+        }
+        String::new()
+    }
+
+    fn repeat(&mut self, process: &mut Process, condition: &Node, body: &[&Node]) {
+        for round in 0..=MAX_ROUNDS {
+            let holds = truth(&self.evaluate(process, condition));
+            let holds = if round == MAX_ROUNDS || !process.machine.has_time() { holds & Truth::Maybe } else { holds };
+            body.iter().for_each(|node| _ = self.evaluate_if(process, holds, node));
+            if holds != Truth::Yes {
+                return;
+            }
+        }
+    }
+
+    fn operate(&mut self, process: &mut Process, name: &str, values: &[String]) -> String {
+        let is_known = values.iter().all(|value| hole::is_known(value));
+        match (name, values) {
+            ("", _) => return values.concat(),
+            ("$", [index]) if index == "0" => return self.record.clone(),
+            ("$", [index]) if is_known && let Some(fields) = self.fields() => {
+                return fields.get((leading_number(index) as usize).wrapping_sub(1)).cloned().unwrap_or_default();
+            }
+            ("[", [array, key]) if array == "ENVIRON" => return process.env.get(key).unwrap_or_default().to_owned(),
+            ("[", _) if is_known => return self.get(&values.join("[")),
+            ("+" | "-" | "*" | "/" | "%" | "^", [left, right]) => return arithmetic(name, left, right),
+            ("~", [text, pattern]) => return from_truth(self.matches(pattern, text)),
+            ("!~", [text, pattern]) => return from_truth(!self.matches(pattern, text)),
+            ("<" | "<=" | "==" | "!=" | ">" | ">=", [left, right]) if is_known => {
+                let numbers = left.parse::<f64>().ok().zip(right.parse::<f64>().ok());
+                let order = numbers.map_or_else(|| left.cmp(right), |(left, right)| left.total_cmp(&right));
+                let symbol = ['<', '=', '>'][(order as i8 + 1) as usize];
+                return from_truth(if name == "!=" { order.is_ne() } else { name.contains(symbol) }.into());
+            }
+            ("print", _) => {
+                let line = if values.is_empty() { self.record.clone() } else { values.join(&self.get("OFS")) };
+                self.stdout += &(line + &self.get("ORS"));
+            }
+            ("printf" | "sprintf()", [format, rest @ ..]) => {
+                let text = super::printf(&[&["--".to_owned(), format.replace('\\', r"\\")], rest].concat());
+                if name != "printf" {
+                    return text;
+                }
+                self.stdout += &text;
+            }
+            ("system()", [code]) => self.stdout += &process.shell(code).stdout,
+            ("tolower()", [text]) => return text.to_lowercase(),
+            ("toupper()", [text]) => return text.to_uppercase(),
+            ("length()", [text]) if is_known => return text.chars().count().to_string(),
+            ("substr()", [text, start, length @ ..]) if is_known => {
+                let rest = text.chars().skip((leading_number(start) as usize).saturating_sub(1));
+                return rest
+                    .take(length.first().map_or(usize::MAX, |length| leading_number(length) as usize))
+                    .collect();
+            }
+            ("next" | "exit", _) if !self.in_doubt => (self.skipping, self.exited) = (true, name == "exit"),
+            _ => {}
+        }
+        if self.stdout.len() > limits::VALUE_BYTES {
+            self.stdout = hole::UNKNOWN.to_owned();
+        }
+        hole::UNKNOWN.to_owned()
+    }
+}

@@ -1,0 +1,169 @@
+//! `find`'s tests.
+
+use std::cmp::Ordering;
+use std::fs::Metadata;
+use std::time::{Duration, SystemTime};
+
+use regex::Regex;
+
+use crate::effects::programs::expression::{self, Syntax};
+use crate::effects::programs::process::{Process, base_name};
+use crate::effects::{Found, Kind, Truth};
+use crate::hole;
+use crate::path::Location;
+use crate::path::glob::Pattern;
+
+const DAY: u64 = 86_400;
+
+pub(super) enum Test {
+    Always(Truth),
+    Name(Pattern),
+    Path(Pattern),
+    Target(Pattern),
+    Regex(Regex),
+    Type { letters: String, follow: bool },
+    Empty,
+    Executable,
+    Same(Location),
+    Size { bound: Bound, unit: u64 },
+    Age { bound: Bound, unit: u64 },
+    Newer(SystemTime),
+}
+
+/// A number such as `+7`, `-7` or `7`.
+pub(super) struct Bound(Ordering, u64);
+
+impl Bound {
+    fn parse(text: &str) -> Option<Self> {
+        let order = match text.chars().next()? {
+            '+' => Ordering::Greater,
+            '-' => Ordering::Less,
+            _ => Ordering::Equal,
+        };
+        Some(Self(order, text.trim_start_matches(['+', '-']).parse().ok()?))
+    }
+
+    fn admits(&self, value: u64) -> bool {
+        value.cmp(&self.1) == self.0
+    }
+}
+
+impl Test {
+    /// The test `-name`, whose value `next` gives. `None` if the value is missing.
+    pub fn parse<'a>(
+        process: &mut Process,
+        name: &str,
+        next: &mut dyn FnMut() -> Option<&'a str>,
+        syntax: Syntax,
+    ) -> Option<Self> {
+        let value = match name {
+            "true" => return Some(Self::Always(Truth::Yes)),
+            "false" => return Some(Self::Always(Truth::No)),
+            "empty" => return Some(Self::Empty),
+            "executable" => return Some(Self::Executable),
+            "readable" | "writable" | "nouser" | "nogroup" | "acl" | "xattr" => {
+                return Some(Self::Always(Truth::Maybe));
+            }
+            _ => next()?,
+        };
+        Some(
+            hole::known(value)
+                .and_then(|value| Self::with_value(process, name, value, syntax))
+                .unwrap_or(Self::Always(Truth::Maybe)),
+        )
+    }
+
+    fn with_value(process: &mut Process, name: &str, value: &str, syntax: Syntax) -> Option<Self> {
+        // `find` has no extended patterns.
+        let pattern = || Pattern::new(&value.replace('(', r"\(")).ignoring_case(name.starts_with('i'));
+        Some(match name {
+            "name" | "iname" => Self::Name(pattern()),
+            "path" | "ipath" | "wholename" | "iwholename" => Self::Path(pattern()),
+            "lname" | "ilname" => Self::Target(pattern()),
+            "regex" | "iregex" => Self::Regex(expression::compile(
+                &format!("^(?:{})$", expression::translate(value, syntax)),
+                name == "iregex",
+            )?),
+            "type" | "xtype" => Self::Type { letters: value.to_owned(), follow: name == "xtype" },
+            "samefile" => Self::Same(process.locate(value)),
+            "size" => {
+                let units = [('c', 1), ('w', 2), ('k', 1 << 10), ('M', 1 << 20), ('G', 1 << 30)];
+                let unit = units.iter().find(|(letter, _)| value.ends_with(*letter)).map_or(512, |(_, unit)| *unit);
+                Self::Size { bound: Bound::parse(value.trim_end_matches(char::is_alphabetic))?, unit }
+            }
+            "mtime" | "mmin" => Self::Age { bound: Bound::parse(value)?, unit: if name == "mmin" { 60 } else { DAY } },
+            // The other times are never older than the last change of content, so "older than" may only be ruled out.
+            "atime" | "ctime" | "amin" | "cmin" => {
+                let bound = Bound::parse(value).filter(|bound| bound.0 == Ordering::Greater)?;
+                Self::Age { bound, unit: if name.ends_with("min") { 60 } else { DAY } }
+            }
+            "newer" => Self::Newer(process.stat(value).metadata()?.modified().ok()?),
+            "newermt" => Self::Newer(moment(value)?),
+            _ => return None,
+        })
+    }
+
+    pub fn holds(&self, process: &mut Process, item: &Found) -> Truth {
+        let is_named = item.kind != Kind::Any || item.depth == 0 && hole::is_known(&item.text);
+        match self {
+            Self::Always(truth) => *truth,
+            _ if !is_named => Truth::Maybe,
+            Self::Name(pattern) => pattern.matches(base_name(&item.text)).into(),
+            Self::Path(pattern) => pattern.matches(&item.text).into(),
+            Self::Regex(regex) => regex.is_match(&item.text).into(),
+            _ if item.kind == Kind::Any => Truth::Maybe,
+            Self::Same(location) => (item.location == *location).into(),
+            Self::Target(pattern) => process
+                .machine
+                .entry(&item.location)
+                .link_target()
+                .is_some_and(|target| pattern.matches(&target))
+                .into(),
+            Self::Type { letters, follow } => match if *follow { process.stat(&item.text).kind } else { item.kind } {
+                Kind::Folder => letters.contains('d').into(),
+                Kind::File if letters.contains('f') => Truth::Yes,
+                Kind::File if letters.contains(['p', 's', 'b', 'c']) => {
+                    metadata(process, item).map(|metadata| !metadata.is_file()).into()
+                }
+                Kind::File => Truth::No,
+                _ => letters.contains('l').into(),
+            },
+            Self::Empty if item.kind == Kind::Folder => {
+                let children = process.machine.list(&item.location);
+                let exists = |(name, _): &(String, Kind)| process.machine.entry(&item.location.join(name)).exists();
+                let mut existing = children.iter().map(exists);
+                !existing
+                    .find(|exists| *exists == Truth::Yes)
+                    .unwrap_or(Truth::from(!children.is_empty()) & Truth::Maybe)
+            }
+            _ => metadata(process, item).and_then(|metadata| self.holds_for(&metadata)).into(),
+        }
+    }
+
+    fn holds_for(&self, metadata: &Metadata) -> Option<bool> {
+        match self {
+            Self::Empty => Some(metadata.len() == 0),
+            Self::Executable => metadata.is_dir().then_some(true),
+            Self::Size { bound, unit } => Some(bound.admits(metadata.len().div_ceil(*unit))),
+            Self::Newer(moment) => Some(metadata.modified().ok()? > *moment),
+            Self::Age { bound, unit } => {
+                let age = metadata.modified().ok()?.elapsed().ok()?.as_secs();
+                // Days are rounded down. Minutes are not, when the file has to be older.
+                let rounds_up = *unit != DAY && bound.0 != Ordering::Less;
+                Some(bound.admits(age / unit + u64::from(rounds_up)))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn metadata(process: &mut Process, item: &Found) -> Option<Metadata> {
+    process.machine.entry(&item.location).metadata().filter(|_| !process.machine.times_changed)
+}
+
+/// A date such as `2024-01-31`, with or without a time.
+fn moment(text: &str) -> Option<SystemTime> {
+    let local: jiff::civil::DateTime = text.parse().ok()?;
+    let seconds = jiff::tz::TimeZone::system().to_timestamp(local).ok()?.as_second();
+    Some(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.try_into().ok()?))
+}
