@@ -64,7 +64,7 @@ impl Shell<'_, '_> {
                         .for_each(|path| self.write_file(path, mode, &content));
                 }
             }
-            self.spend(produced.len() / 16)?;
+            self.spend(produced.len() / 16 + produced.iter().map(Value::weight).sum::<usize>())?;
             if index + 1 == stages.len() {
                 output.append(&mut produced);
             } else if let Err(stop) = &flow
@@ -209,7 +209,7 @@ impl Shell<'_, '_> {
             output.push(Value::unknown());
             return Ok(());
         }
-        self.spend(1 + block.parameters.len() * request.given.len() / 16)?;
+        self.spend(1 + self.calls.len() / 4 + block.parameters.len() * request.given.len() / 16)?;
         let bound = Signature::of_block(block).bind(request.given)?;
         self.calls.push((block.clone(), self.open_branches()));
         let mut run = |shell: &mut Self| shell.enter(block, &bound, request, output);

@@ -8,7 +8,7 @@ use crate::hole;
 
 /// The path in `${C:\notes.txt}`, a variable that is a file's content.
 fn file_variable(name: &str) -> Option<&str> {
-    name.contains(['/', '\\']).then_some(name).filter(|name| !name.starts_with("env:"))
+    name.split_once(':').filter(|(drive, path)| *drive != "env" && path.contains(['/', '\\'])).map(|_| name)
 }
 
 impl Shell<'_, '_> {

@@ -27,7 +27,7 @@ impl Shell<'_, '_> {
 
     fn operate_once(&mut self, operator: Operator, left: &Value, right: &Value) -> Flow<Value> {
         let bits = |combine: fn(i64, i64) -> i64| {
-            left.integer().zip(right.integer()).map_or(Value::SOME_NUMBER, |(a, b)| Value::Number(combine(a, b) as f64))
+            flags(left).zip(flags(right)).map_or(Value::SOME_NUMBER, |(a, b)| Value::Number(combine(a, b) as f64))
         };
         let signed = |truth: Truth| Value::from(if operator.negated { !truth } else { truth });
         let holds = |list: &Value, wanted: &Value| {
@@ -257,6 +257,22 @@ fn is_of_type(value: &Value, kind: &str) -> Truth {
     }
 }
 
+/// A number, or the bits of file attributes that are given by name.
+fn flags(value: &Value) -> Option<i64> {
+    const ATTRIBUTES: [(&str, i64); 7] = [
+        ("readonly", 1),
+        ("hidden", 2),
+        ("system", 4),
+        ("directory", 16),
+        ("archive", 32),
+        ("normal", 128),
+        ("reparsepoint", 1024),
+    ];
+    let bit =
+        |name: &str| ATTRIBUTES.iter().find(|(own, _)| name.trim().eq_ignore_ascii_case(own)).map(|(_, bit)| *bit);
+    value.integer().or_else(|| value.text().split(',').map(bit).sum())
+}
+
 fn seconds(span: &Value) -> f64 {
     if let Value::Table(span) = span { span.get("totalseconds").map_or(f64::NAN, |s| s.number()) } else { f64::NAN }
 }
@@ -264,6 +280,9 @@ fn seconds(span: &Value) -> f64 {
 fn add(left: &Value, right: &Value) -> Value {
     match (left, right) {
         (Value::Null | Value::Nothing, _) => right.clone(),
+        (Value::List(list), _) if list.0.borrow().len() > limits::ENTRIES => {
+            [Value::covering(&[left.items(), right.items()].concat()).optional()].into_iter().collect()
+        }
         (Value::List(_), _) | (Value::Item(_), Value::List(_)) => {
             left.items().into_iter().chain(right.items()).collect()
         }

@@ -286,10 +286,19 @@ impl Value {
     pub fn weight(&self) -> usize {
         match self {
             Self::Text(text) => text.len() / 512,
-            Self::List(list) => list.0.borrow().len() / 32,
+            Self::List(list) => list.0.borrow().iter().map(Self::bytes).sum::<usize>() / 512,
             Self::Table(table) => table.len() / 32,
             Self::Either(choices) => choices.iter().map(Self::weight).sum(),
             _ => 0,
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        const OVERHEAD: usize = 16;
+        match self {
+            Self::Text(text) => OVERHEAD + text.len(),
+            Self::List(list) => OVERHEAD * (1 + list.0.borrow().len()),
+            _ => OVERHEAD,
         }
     }
 

@@ -62,7 +62,12 @@ fn remove(shell: &mut Shell<'_, '_>, bound: &Bound, _: &mut Output) -> Flow {
     clear(shell, bound)?;
     let mut failed = false;
     for Target { path, is_folder } in targets {
-        failed |= shell.exists(&path) == Truth::No;
+        let is_missing = shell.exists(&path) == Truth::No;
+        failed |= is_missing;
+        // With `-LiteralPath`, a wildcard matches nothing.
+        if is_missing && path.name().contains('*') {
+            continue;
+        }
         let root = shell.machine.walk_root(&path, path.as_str(), false);
         if bound.has("stream") {
             shell.machine.write(&path, path.as_str(), WriteMode::Edit, "");

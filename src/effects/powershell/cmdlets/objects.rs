@@ -243,10 +243,22 @@ fn group(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, outp
     Ok(())
 }
 
-fn measure(_: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, output: &mut Output) -> Flow {
-    let count = if bound.has("property") { Value::SOME_NUMBER } else { value::count(input.unwrap_or_default()) };
-    let others = ["sum", "average", "lines", "words", "characters"].map(|name| (name, Value::SOME_NUMBER));
-    output.push(Value::table(Shape::Native("measure"), others.into_iter().chain([("count", count)])));
+fn measure(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, output: &mut Output) -> Flow {
+    let (input, property) = (input.unwrap_or_default(), bound.value("property"));
+    let (mut values, is_exact) = (Vec::new(), input.iter().all(Value::is_single));
+    for item in input {
+        // A folder has no size to measure.
+        let is_sizeless = property.text().eq_ignore_ascii_case("length")
+            && matches!(item, Value::Item(item) if item.is_folder == Truth::Yes);
+        values.extend(Some(key(shell, &property, item)?).filter(|value| !value.is_null() && !is_sizeless));
+    }
+    let count = if is_exact { values.len() as f64 } else { f64::NAN };
+    let sum = if is_exact { values.iter().map(Value::number).sum() } else { f64::NAN };
+    let extreme = |pick: fn(f64, f64) -> f64| values.iter().map(Value::number).reduce(pick).filter(|_| !sum.is_nan());
+    let extremes = [("minimum", extreme(f64::min)), ("maximum", extreme(f64::max))];
+    let figures = [("count", count), ("sum", sum), ("average", sum / count)].into_iter();
+    let figures = figures.chain(extremes.into_iter().filter_map(|(name, figure)| Some((name, figure?))));
+    output.push(Value::table(Shape::Native("measure"), figures.map(|(name, figure)| (name, Value::Number(figure)))));
     Ok(())
 }
 

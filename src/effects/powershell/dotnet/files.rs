@@ -10,7 +10,7 @@ use crate::effects::powershell::shell::{Flow, Shell, Stop};
 use crate::effects::powershell::value::{self, Item, Shape, Value};
 use crate::effects::{CopyOptions, Kind, Removal, Truth, WriteMode, cmd};
 use crate::hole;
-use crate::path::Location;
+use crate::path::{Location, Platform};
 
 impl Shell<'_, '_> {
     fn absolute(&self, text: &str) -> Location {
@@ -222,6 +222,19 @@ impl Shell<'_, '_> {
                 entry if entry.kind == Kind::Any || entry.kind == Kind::Link && name == "linktype" => Value::unknown(),
                 entry => entry.link_target().map(Value::from).unwrap_or_default(),
             },
+            // Windows has more attributes than the guard reads.
+            "attributes" if !item.is_vague() && item.path.platform() != Platform::Windows => {
+                let is_hidden = item.path.name().starts_with('.');
+                let is_read_only = metadata().is_some_and(|metadata| metadata.permissions().readonly());
+                let flags = [
+                    (is_read_only, "ReadOnly"),
+                    (is_hidden, "Hidden"),
+                    (item.is_folder == Truth::Yes, "Directory"),
+                    (entry().kind == Kind::Link, "ReparsePoint"),
+                ];
+                let names: Vec<&str> = flags.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| *name).collect();
+                if names.is_empty() { "Normal".into() } else { names.join(", ").into() }
+            }
             "resolvedtarget" => self.machine.follow(&item.path, item.path.as_str()).as_str().into(),
             "psdrive" | "psprovider" | "versioninfo" => Value::table::<&str>(Shape::Native("details"), []),
             _ => Value::unknown(),

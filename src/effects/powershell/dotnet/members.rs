@@ -60,7 +60,7 @@ impl Shell<'_, '_> {
             (Value::Text(text), _) if text.contains(hole::ANY) => Value::unknown(),
             (Value::Date(date), "date") => time::midnight(*date),
             (Value::Date(_), "ticks") => self.machine.fresh_name().into(),
-            (Value::Date(_), _) => Value::SOME_NUMBER,
+            (Value::Date(date), _) => time::part(*date, name),
             (Value::Type(_) | Value::Block(_) | Value::List(_), _) => Value::unknown(),
             _ => Value::Null,
         }

@@ -44,7 +44,7 @@ impl Shell<'_, '_> {
             ("datetime", "today") => time::midnight(now().number()),
             ("encoding", "unicode") => Value::table::<&str>(Shape::Native("utf16"), []),
             ("encoding", "utf8" | "ascii" | "default") => Value::table::<&str>(Shape::Native("utf8"), []),
-            ("fileattributes", _) => Value::SOME_NUMBER,
+            ("fileattributes", _) => name.into(),
             // The members of an enumeration stand as their names, which PowerShell takes just as well.
             (kind, _)
                 if ["option", "options", "mode", "access", "share", "folder", "comparison", "preference", "target"]
@@ -102,7 +102,7 @@ impl Shell<'_, '_> {
                 time_span(arguments.value(0).number() * unit)
             }
             ("array", "reverse" | "sort") => self.call_method(&arguments.value(0), name, &[])?,
-            ("math", _) => Value::SOME_NUMBER,
+            ("math", _) => Value::Number(math(name, arguments.value(0).number(), arguments.value(1).number())),
             _ => Value::unknown(),
         })
     }
@@ -164,5 +164,20 @@ impl Shell<'_, '_> {
         let path = self.process_folder.resolve(&format!("{}/tmp{}.tmp", self.temp(), self.machine.fresh_name()));
         self.machine.make_temporary(&path, path.as_str(), kind);
         path
+    }
+}
+
+fn math(name: &str, a: f64, b: f64) -> f64 {
+    match name {
+        _ if a.is_nan() || b.is_nan() => f64::NAN,
+        "max" => a.max(b),
+        "min" => a.min(b),
+        "abs" => a.abs(),
+        "floor" => a.floor(),
+        "ceiling" => a.ceil(),
+        "truncate" => a.trunc(),
+        "pow" => a.powf(b),
+        "round" => (a * 10f64.powf(b)).round_ties_even() / 10f64.powf(b),
+        _ => f64::NAN,
     }
 }

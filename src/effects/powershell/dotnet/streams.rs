@@ -72,9 +72,29 @@ impl Shell<'_, '_> {
                 self.regex_method(name, Arguments(&[arguments.value(0), owner.clone(), arguments.value(1)]))?
             }
             ("process", "start") => self.start_process(&table.get("startinfo").unwrap_or_default(), &Value::Null)?,
-            ("runspace", "addscript") | ("engine", "invokescript") => {
+            ("engine", "invokescript") => {
                 self.scoped(false, |shell| shell.run_text(&arguments.text(0), &[], &mut output))?;
-                if kind == "runspace" { owner.clone() } else { Value::collected(output) }
+                Value::collected(output)
+            }
+            ("runspace", "addscript" | "addcommand" | "addparameter" | "addargument") => {
+                // The command is kept as text, and runs at `Invoke`.
+                let literal =
+                    |index| crate::quote::line(crate::quote::Shell::PowerShell, &["echo", &arguments.text(index)]);
+                let piece = match (name, arguments.value(1)) {
+                    ("addcommand", _) => {
+                        format!("{} & ({})", if text("script").is_empty() { "" } else { " |" }, literal(0))
+                    }
+                    ("addscript", _) => format!("\n& {{{}\n}}", arguments.text(0)),
+                    ("addargument", _) => format!(" ({})", literal(0)),
+                    (_, Value::Nothing | Value::Bool(true)) => format!(" -{}", arguments.text(0)),
+                    _ => format!(" -{}:({})", arguments.text(0), literal(1)),
+                };
+                table.set("script", (text("script") + &piece).into());
+                owner.clone()
+            }
+            ("runspace", "invoke" | "begininvoke") => {
+                self.scoped(false, |shell| shell.run_text(&text("script"), &[], &mut output))?;
+                Value::collected(output)
             }
             ("engine", "newscriptblock") => Value::Block(self.parse(&arguments.text(0))?),
             ("engine", "expandstring") => {

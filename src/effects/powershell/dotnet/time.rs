@@ -28,11 +28,24 @@ pub fn now() -> Value {
     at(SystemTime::now())
 }
 
+fn local(date: f64) -> Option<jiff::ZonedDateTime> {
+    let time = jiff::Timestamp::from_second(date as i64).ok().filter(|_| !date.is_nan())?;
+    Some(time.to_zoned_datetime(jiff::tz::TimeZone::system()))
+}
+
 pub fn midnight(date: f64) -> Value {
-    let zoned =
-        jiff::Timestamp::from_second(date as i64).map(|time| time.to_zoned_datetime(jiff::tz::TimeZone::system()));
-    let start = zoned.and_then(|time| time.start_of_day()).ok().filter(|_| !date.is_nan());
+    let start = local(date).and_then(|time| time.start_of_day().ok());
     Value::Date(start.map_or(f64::NAN, |start| start.timestamp().as_second() as f64))
+}
+
+/// The time of day is left unknown: it may have changed by the time the call runs.
+pub fn part(date: f64, name: &str) -> Value {
+    Value::Number(local(date).map_or(f64::NAN, |time| match name {
+        "year" => time.year().into(),
+        "month" => time.month().into(),
+        "day" => time.day().into(),
+        _ => f64::NAN,
+    }))
 }
 
 /// Converts a value, of which only ISO 8601 text is understood.
