@@ -4,7 +4,7 @@ use super::binding::Bound;
 use super::operators::like;
 use super::shell::{Flow, LOCATION, Shell, Stop};
 use super::value::Value;
-use crate::effects::{GlobOptions, Kind, Truth, WriteMode};
+use crate::effects::{Found, GlobOptions, Kind, Truth, WriteMode};
 use crate::hole;
 use crate::path::glob::Pattern;
 use crate::path::{Location, Platform};
@@ -85,7 +85,7 @@ impl Filters {
 
     /// A path that ends in `*` because there is no disk to list, narrowed to the names that are asked for.
     pub fn narrowed(&self, path: Location) -> Vec<Location> {
-        let wanted = if self.include.is_empty() { self.filter.as_slice() } else { &self.include };
+        let wanted = if self.include.iter().all(|name| name == "*") { self.filter.as_slice() } else { &self.include };
         match path.parent().filter(|_| path.name() == "*" && !wanted.is_empty()) {
             Some(folder) => wanted.iter().map(|name| folder.resolve(name)).collect(),
             None => vec![path],
@@ -233,6 +233,14 @@ impl Shell<'_, '_> {
 
     pub fn is(&mut self, path: &Location, kind: Kind) -> Truth {
         self.machine.stat(path, path.as_str()).is(kind)
+    }
+
+    /// Whether a walk that follows links can enter `link`. With `-Include` or `-Exclude`, `-Recurse` is such a walk.
+    pub fn may_enter(&mut self, link: &Found) -> bool {
+        const MAX_DEPTH: usize = 32;
+        let target = self.machine.follow(&link.location, link.location.as_str());
+        let is_loop = link.location.is_within(&target) || link.depth > MAX_DEPTH;
+        !is_loop && self.machine.entry(&target).kind == Kind::Folder
     }
 
     pub fn item_at(&mut self, path: Location) -> Value {

@@ -44,6 +44,8 @@ type Slot = (usize, String);
 struct Scope {
     variables: FxHashMap<String, Value>,
     is_script: bool,
+    /// It belongs to a job, which sees the variables outside it only through `$using:`.
+    is_isolated: bool,
 }
 
 pub struct Shell<'m, 'a> {
@@ -128,6 +130,13 @@ impl<'m, 'a> Shell<'m, 'a> {
         result
     }
 
+    pub fn isolated<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.scopes.push(Scope { is_script: true, is_isolated: true, ..Scope::default() });
+        let result = work(self);
+        self.scopes.pop();
+        result
+    }
+
     /// The scope that `name` is set in, and its key there.
     fn slot(&self, name: &str) -> Slot {
         let local = self.scopes.len() - 1;
@@ -146,7 +155,9 @@ impl<'m, 'a> Shell<'m, 'a> {
     /// What code has put in the variable, if anything.
     pub fn stored(&self, name: &str) -> Option<Value> {
         let (scope, key) = self.slot(name);
-        self.scopes[..=scope].iter().rev().find_map(|scope| scope.variables.get(&key)).cloned()
+        let is_shared = name.contains([':', '<']) || name == LOCATION || name == "?";
+        let outermost = self.scopes[..=scope].iter().rposition(|scope| scope.is_isolated && !is_shared).unwrap_or(0);
+        self.scopes[outermost..=scope].iter().rev().find_map(|scope| scope.variables.get(&key)).cloned()
     }
 
     pub fn get(&self, name: &str) -> Value {

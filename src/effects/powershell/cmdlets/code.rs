@@ -80,10 +80,12 @@ fn start_job(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, 
         if let Some(folder) = bound.text("workingdirectory").and_then(|text| shell.file_path(&text)) {
             shell.set_global(LOCATION, folder.as_str().into());
         }
-        if let Some(block) = bound.get("initializationscript") {
-            shell.invoke(block, Request { dotted: true, ..Request::default() }, output)?;
-        }
-        run(shell, bound, input, true, output)
+        shell.isolated(|shell| {
+            if let Some(block) = bound.get("initializationscript") {
+                shell.invoke(block, Request { dotted: true, ..Request::default() }, output)?;
+            }
+            run(shell, bound, input, true, output)
+        })
     })
 }
 

@@ -68,7 +68,7 @@ fn remove(shell: &mut Shell<'_, '_>, bound: &Bound, _: &mut Output) -> Flow {
         if is_missing && path.name().contains('*') {
             continue;
         }
-        let root = shell.machine.walk_root(&path, path.as_str(), false);
+        let root = shell.machine.walk_root(&path, path.as_str(), true);
         if bound.has("stream") {
             shell.machine.write(&path, path.as_str(), WriteMode::Edit, "");
         } else if prunes && matches!(root.kind, Kind::Folder | Kind::Any) && is_folder.is_possible() {
@@ -113,7 +113,8 @@ fn prune(shell: &mut Shell<'_, '_>, folder: &Found, filters: &Filters, force: bo
             }
             shell.machine.remove_at(&child.location, Removal::Tree);
         } else {
-            keeps |= child.kind != Kind::Folder || shell.nested(|shell| prune(shell, &child, filters, force))?;
+            let leads_on = child.kind == Kind::Folder || filters.selects_names() && shell.may_enter(&child);
+            keeps |= !leads_on || shell.nested(|shell| prune(shell, &child, filters, force))?;
         }
     }
     Ok(keeps)

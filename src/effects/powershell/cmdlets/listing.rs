@@ -64,11 +64,7 @@ impl Search {
     /// Adds `path` to the output if it is asked for. Names are given from `base`.
     fn offer(&self, shell: &mut Shell<'_, '_>, path: Location, is_folder: Truth, base: &Location, output: &mut Output) {
         let is_hidden = shell.is_hidden(path.name()) || shell.is_windows();
-        if self.only_hidden && !is_hidden
-            || is_folder.either(self.folders) == Truth::Maybe
-                && is_folder != Truth::Maybe
-                && self.folders != Truth::Maybe
-        {
+        if self.only_hidden && !is_hidden || self.folders != Truth::Maybe && is_folder == !self.folders {
             return;
         }
         let is_folder = if is_folder == Truth::Maybe { self.folders } else { is_folder };
@@ -119,7 +115,8 @@ impl Search {
                 self.offer(shell, path.clone(), is_folder, base, output);
                 if is_folder == Truth::Yes
                     && child.depth <= self.depth
-                    && (child.kind == Kind::Folder || self.follows_links)
+                    && (child.kind == Kind::Folder
+                        || (self.follows_links || self.filters.selects_names()) && shell.may_enter(&child))
                 {
                     below.push((path, child));
                 }
@@ -148,13 +145,9 @@ fn list(shell: &mut Shell<'_, '_>, bound: &Bound, output: &mut Output) -> Flow {
         };
         // A last name that is no folder is searched for at every depth.
         let searches = search.depth > 0 && !is_folder && !is_literal && !is_item;
-        if searches
-            && (search.filters.include.is_empty()
-                || text.ends_with(['/', '\\', '*']) && text.trim_end_matches('*').ends_with(['/', '\\'])
-                || text == "*")
-        {
-            let (folder, name) = text.split_at(text.rfind(['/', '\\']).map_or(0, |at| at + 1));
-            if search.filters.include.is_empty() && name != "*" {
+        let (folder, name) = text.split_at(text.rfind(['/', '\\']).map_or(0, |at| at + 1));
+        if searches && (search.filters.include.is_empty() || name == "*") {
+            if search.filters.include.is_empty() {
                 search.filters.include.push(name.to_owned());
             }
             for folder in shell.matching(if folder.is_empty() { "." } else { folder }, search.force) {

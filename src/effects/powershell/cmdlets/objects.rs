@@ -119,14 +119,17 @@ fn each(shell: &mut Shell<'_, '_>, bound: &Bound, input: Option<&[Value]>, outpu
     }
     let begin = bound.get("begin").cloned().or_else(|| (blocks.len() > 1).then(|| blocks.remove(0)));
     let end = bound.get("end").cloned().or_else(|| if blocks.len() > 1 { blocks.pop() } else { None });
-    let request = Request { dotted: !bound.has("parallel"), ..Request::default() };
+    let request = Request { dotted: true, ..Request::default() };
     let run = |shell: &mut Shell<'_, '_>, block: &Value, output: &mut Output| match block.is_null() {
         true => Ok(()),
         false => shell.invoke(block, request, output),
     };
     begin.iter().try_for_each(|block| run(shell, block, output))?;
     shell.for_each(input, output, |shell, item, output| {
-        shell.with_current(item, |shell| blocks.iter().try_for_each(|block| run(shell, block, output))).map(|()| true)
+        let mut process = |shell: &mut Shell<'_, '_>| {
+            shell.with_current(item, |shell| blocks.iter().try_for_each(|block| run(shell, block, output)))
+        };
+        if bound.has("parallel") { shell.isolated(process) } else { process(shell) }.map(|()| true)
     })?;
     end.iter().try_for_each(|block| run(shell, block, output))
 }
