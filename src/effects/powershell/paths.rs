@@ -85,7 +85,7 @@ impl Filters {
 
     /// A path that ends in `*` because there is no disk to list, narrowed to the names that are asked for.
     pub fn narrowed(&self, path: Location) -> Vec<Location> {
-        let wanted = if self.include.iter().all(|name| name == "*") { self.filter.as_slice() } else { &self.include };
+        let wanted = if self.include.is_empty() { self.filter.as_slice() } else { &self.include };
         match path.parent().filter(|_| path.name() == "*" && !wanted.is_empty()) {
             Some(folder) => wanted.iter().map(|name| folder.resolve(name)).collect(),
             None => vec![path],

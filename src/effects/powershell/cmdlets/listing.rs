@@ -147,7 +147,7 @@ fn list(shell: &mut Shell<'_, '_>, bound: &Bound, output: &mut Output) -> Flow {
         let searches = search.depth > 0 && !is_folder && !is_literal && !is_item;
         let (folder, name) = text.split_at(text.rfind(['/', '\\']).map_or(0, |at| at + 1));
         if searches && (search.filters.include.is_empty() || name == "*") {
-            if search.filters.include.is_empty() {
+            if search.filters.include.is_empty() && (name != "*" || search.filters.filter.is_none()) {
                 search.filters.include.push(name.to_owned());
             }
             for folder in shell.matching(if folder.is_empty() { "." } else { folder }, search.force) {
