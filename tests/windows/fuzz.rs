@@ -54,7 +54,7 @@ fn mutated_cmd_gets_a_verdict() {
 #[test]
 fn a_hundred_levels_are_followed_and_far_more_are_denied() {
     let policy = policy();
-    let (powershell, cmd): (fn(&str) -> String, fn(&str) -> String) = (str::to_owned, through_cmd);
+    let [powershell, cmd]: [fn(&str) -> String; 2] = [str::to_owned, through_cmd];
     for (open, close, wrap) in
         [("(", ")", powershell), ("& {", "}", powershell), ("\"$(", ")\"", powershell), ("(", ")", cmd)]
     {

@@ -102,6 +102,12 @@ impl<'m, 'a> Shell<'m, 'a> {
             regexes: FxHashMap::default(),
         };
         shell.set_global(LOCATION, invocation.cwd.as_str().into());
+        if shell.is_legacy {
+            for (alias, cmdlet) in [("sc", "set-content"), ("curl", "invoke-webrequest"), ("wget", "invoke-webrequest")]
+            {
+                shell.set_global(&format!("alias:{alias}"), cmdlet.into());
+            }
+        }
         shell.set_global("psdefaultparametervalues", Value::table::<&str>(Shape::Hash, []));
         shell
     }
