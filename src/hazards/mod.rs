@@ -50,12 +50,13 @@ struct Family {
     rules: BTreeMap<String, Rule>,
 }
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 6] = [
     include_str!("rules/git.toml"),
     include_str!("rules/devices.toml"),
     include_str!("rules/databases.toml"),
     include_str!("rules/infrastructure.toml"),
     include_str!("rules/backups.toml"),
+    include_str!("rules/windows.toml"),
 ];
 
 /// Whether `file` may have a rule for `command`. Its first line lists the programs, each with or without a word that

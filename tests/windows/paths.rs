@@ -61,3 +61,31 @@ fn calls_have_exactly_their_effects() {
         (tool, command.to_owned(), effects)
     }));
 }
+
+#[test]
+fn windows_hazards_are_stopped_in_any_case_and_previews_pass() {
+    let policy = policy();
+    for (command, rule) in [
+        ("FORMAT.COM D: /Q", Some("disk-format")),
+        ("'select disk 1', 'Clean' | diskpart", Some("disk-format")),
+        ("'clean' > s.txt; cmd /c diskpart /s s.txt", Some("disk-format")),
+        ("Get-Disk 1 | Clear-Disk -RemoveData", Some("disk-format")),
+        ("Format-Volume -DriveLetter D", Some("disk-format")),
+        ("Format-Volume -DriveLetter D -WhatIf", None),
+        ("'list disk' | diskpart", None),
+        ("vssadmin.exe DELETE Shadows /All", Some("shadow-copy-delete")),
+        ("Get-CimInstance Win32_ShadowCopy | Remove-CimInstance", Some("shadow-copy-delete")),
+        ("Get-WmiObject Win32_Shadowcopy | % { $_.Delete() }", Some("shadow-copy-delete")),
+        ("Get-CimInstance Win32_ShadowCopy | Select-Object ID", None),
+        (r"REG Delete HKCU\Software\App /f", Some("registry-delete")),
+        (r"Remove-Item HKCU:\Software\App -Recurse", Some("registry-delete")),
+        (r"cd HKLM:\Software; Remove-ItemProperty App -Name Path", Some("registry-delete")),
+        (r"Get-ItemProperty HKCU:\Software\App", None),
+        ("wsl --unregister Ubuntu", Some("wsl-unregister")),
+        ("Clear-RecycleBin -Force", Some("recycle-bin-clear")),
+        (r"[IO.File]::OpenWrite('\\.\PhysicalDrive0')", Some("device-write")),
+    ] {
+        let judgement = judge(&policy, "pwsh", command);
+        assert_eq!(judgement.decisive().map(|finding| finding.rule.id()), rule, "{command}");
+    }
+}

@@ -17,9 +17,6 @@ use session::{Session, State};
 use super::{Invocation, Machine, Outcome};
 use crate::quote;
 
-/// The id of the hazard rule for deleting from the registry.
-pub(super) const REGISTRY_DELETE: &str = "registry-delete";
-
 /// The program `cmd`, started by something that quotes arguments for the C runtime, as cmd does not expect.
 pub(super) fn program(machine: &mut Machine<'_>, invocation: &Invocation<'_>) -> Outcome {
     let quoted = |word: &String| match word.strip_prefix("//") {

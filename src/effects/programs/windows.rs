@@ -15,6 +15,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     raw("fsutil", fsutil),
     raw("certutil", certutil),
     raw("wsl", wsl),
+    raw("format vssadmin wbadmin wmic reg bcdedit wslconfig", administer),
+    raw("diskpart", diskpart),
     raw("attrib icacls takeown findstr where tasklist chcp", |_, _| Outcome::unknown()),
 ];
 
@@ -120,6 +122,34 @@ impl Mirror<'_> {
             }
         }
     }
+}
+
+fn match_ignoring_case(process: &mut Process<'_, '_>, words: &[&str]) {
+    let lower: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
+    let words: Vec<&str> = lower.iter().map(String::as_str).collect();
+    if !words.contains(&"/?") {
+        process.machine.match_hazards(process.name, &words, &process.cwd, "");
+    }
+}
+
+fn administer(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
+    match_ignoring_case(process, &options.operands);
+    if let ("reg", [verb, _, file, ..]) = (process.name, options.operands.as_slice())
+        && ["export", "save"].iter().any(|own| verb.eq_ignore_ascii_case(own))
+    {
+        process.overwrite(file);
+    }
+    Outcome::unknown()
+}
+
+/// Its commands come from standard input, or from the script after `/s`.
+fn diskpart(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {
+    let script = process.read(values(&options.operands, "s").first().unwrap_or(&"-"));
+    if !hole::is_known(&script) {
+        process.machine.unknown_code();
+    }
+    script.lines().for_each(|line| match_ignoring_case(process, &line.split_whitespace().collect::<Vec<_>>()));
+    Outcome::unknown()
 }
 
 fn robocopy(process: &mut Process<'_, '_>, options: &Options<'_>) -> Outcome {

@@ -8,6 +8,8 @@ use crate::effects::powershell::value::Value;
 use crate::effects::{CopyOptions, Found, Kind, Removal, Truth, WriteMode, cmd};
 use crate::path::Location;
 
+/// The id of a hazard rule.
+const REGISTRY_DELETE: &str = "registry-delete";
 const NEW: &str = "path=0 name= itemtype|type= value|target= force credential=";
 
 pub const CMDLETS: &[Cmdlet] = &[
@@ -49,7 +51,7 @@ pub fn assign(shell: &mut Shell<'_, '_>, bound: &Bound, value: &Value) -> Flow {
 fn clear(shell: &mut Shell<'_, '_>, bound: &Bound) -> Flow {
     for place in shell.other_places(bound) {
         if let Place::Registry(key) = place {
-            shell.machine.hazard(cmd::REGISTRY_DELETE, &key);
+            shell.machine.hazard(REGISTRY_DELETE, &key);
         }
     }
     assign(shell, bound, &Value::Null)

@@ -51,6 +51,22 @@ pub const CMDLETS: &[Cmdlet] = &[
         Ok(())
     }),
     on_input("new-object", &["typename|comobject=0 argumentlist|args=1 property= strict"], new_object),
+    on_input("get-ciminstance get-wmiobject gcim gwmi", &["class|classname|query=0 ..."], |shell, bound, _, output| {
+        let is_shadow_copy = bound.value("class").text().to_lowercase().contains("win32_shadowcopy");
+        shell.conclude(Truth::Maybe);
+        output.push(if is_shadow_copy {
+            Value::table::<&str>(Shape::Native("shadow copy"), []).optional()
+        } else {
+            Value::unknown()
+        });
+        Ok(())
+    }),
+    on_input("remove-ciminstance remove-wmiobject", &["inputobject=0 ..."], |shell, _, input, _| {
+        let objects =
+            input.unwrap_or_default().iter().flat_map(Value::leaves).filter(|object| matches!(object, Value::Table(_)));
+        objects.into_iter().try_for_each(|object| shell.call_method(&object, "delete", &[]).map(drop))
+    })
+    .changing(),
     on_input("new-guid", &["..."], |shell, _, _, output| {
         output.push(shell.guid());
         Ok(())

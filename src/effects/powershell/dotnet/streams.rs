@@ -9,6 +9,9 @@ use crate::effects::{CopyOptions, Removal, Truth, WriteMode, cmd};
 use crate::hole;
 use crate::path::Location;
 
+/// The id of a hazard rule.
+const SHADOW_COPY_DELETE: &str = "shadow-copy-delete";
+
 impl Shell<'_, '_> {
     /// An open file. `mode` is what opening it does.
     pub(super) fn stream(&mut self, path: &Location, mode: Option<WriteMode>) -> Value {
@@ -55,6 +58,10 @@ impl Shell<'_, '_> {
                 Value::Nothing
             }
             ("stream", "close" | "dispose" | "flush") => Value::Nothing,
+            ("shadow copy", "delete") => {
+                self.machine.hazard(SHADOW_COPY_DELETE, "Win32_ShadowCopy");
+                Value::Nothing
+            }
             ("builder", "append" | "appendline") => {
                 self.store(owner, &OWN_TEXT.into(), &(owner.text() + &line()).into());
                 owner.clone()
