@@ -3,6 +3,9 @@
 mod audit;
 mod drills;
 #[cfg(unix)]
+#[path = "../common/guide.rs"]
+mod guide;
+#[cfg(unix)]
 mod guides;
 mod logs;
 mod mcp;
