@@ -25,6 +25,8 @@ pub(crate) struct Status {
     home: String,
     /// Why the guard is degraded. Empty if it is not.
     pub faults: Vec<String>,
+    /// Where DSH runs without the guard, and the cure.
+    unguarded: Option<String>,
     trash: usize,
     snapshots: Vec<String>,
     approvals: Vec<Request>,
@@ -48,6 +50,8 @@ impl Status {
         let findings = composition::check(home).findings.into_iter();
         let of_the_guard = findings.filter(|finding| finding.rule == "guard" || finding.cause.contains("dsh-guard"));
         faults.0.extend(of_the_guard.map(|finding| format!("{}:{}: {}", finding.file, finding.line, finding.cause)));
+        let mounts = composition::mounts(home);
+        faults.0.extend(mounts.faults);
         if store.folder().symlink_metadata().is_ok() {
             faults.note(probe_space(store.folder()));
             faults.note(store.journal().probe());
@@ -61,6 +65,20 @@ impl Status {
             journal: faults.note(store.journal().last(JOURNAL_KINDS)).into_iter().map(|record| record.kind).collect(),
             alerts: store.recent_alerts(),
             faults: faults.0,
+            unguarded: mounts.gap,
+        }
+    }
+
+    /// As told by a guard that DSH has loaded, if only from a `--patch` layer that no file of the home shows.
+    pub fn mounted(self) -> Self {
+        Self { unguarded: None, ..self }
+    }
+
+    fn health(&self) -> &'static str {
+        match (&self.faults[..], &self.unguarded) {
+            ([], None) => "ok",
+            ([], Some(_)) => "unguarded",
+            _ => "degraded",
         }
     }
 }
@@ -89,7 +107,8 @@ fn probe_space(folder: &Path) -> Result<(), String> {
 impl Display for Status {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "home={}", printable(&self.home))?;
-        writeln!(f, "health={}", if self.faults.is_empty() { "ok" } else { "degraded" })?;
+        writeln!(f, "health={}", self.health())?;
+        self.unguarded.iter().try_for_each(|gap| writeln!(f, "UNGUARDED: {}", printable(gap)))?;
         self.faults.iter().try_for_each(|fault| writeln!(f, "DEGRADED: {}", printable(fault)))?;
         writeln!(f, "trash={} item(s)", self.trash)?;
         writeln!(f, "snapshots={}{}", self.snapshots.len(), listed(": ", self.snapshots.iter().cloned()))?;

@@ -163,7 +163,7 @@ impl Guard {
     fn status(&self) -> String {
         format!(
             "{}guard-armed=true\nguard-blocks={}\nguard-approvals-this-session={}\nlast-check={}\n{}",
-            Status::of(&self.home, self.settings.fault.as_ref()),
+            Status::of(&self.home, self.settings.fault.as_ref()).mounted(),
             json!(self.refusals.by_tool),
             self.approvals_spent,
             self.last_check.map_or("none", |passed| if passed { "PASS" } else { "FAIL" }),

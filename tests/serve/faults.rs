@@ -165,6 +165,58 @@ fn status_notices_a_missing_binary_before_dsh_does() {
 }
 
 #[test]
+fn status_says_where_dsh_is_not_guarded() {
+    let world = World::new();
+    let assert_says = |lines: &[&str]| {
+        let (code, text) = world.run(&["status"]);
+        assert_has(&text, lines);
+        assert_eq!(code, 0);
+    };
+    let never = ["health=unguarded\nUNGUARDED: DSH is not guarded; run `dsh-guard install`\n"];
+    assert_says(&never);
+    world.run(&["install", "--in-place", "--only", "receipts"]);
+    assert_says(&never);
+    world.run(&["install", "--in-place", "--only", "guard", "--profile", "web"]);
+    assert_says(&["health=unguarded", "except in these profiles: web;"]);
+    world.run(&["uninstall"]);
+    assert_says(&never);
+    world.run(&["install", "--in-place"]);
+    assert_says(&["health=ok\ntrash="]);
+}
+
+#[test]
+fn status_notices_rows_that_were_dropped_or_disabled() {
+    let world = World::new();
+    world.run(&["install", "--in-place"]);
+    let patch = world.dsh.path().join("cordis.patch.yml");
+    let installed = fs::read_to_string(&patch).unwrap();
+    let not_awaited = format!("{installed}- {{id: agent-loop, inject: []}}\n");
+    for (text, cause) in [
+        ("[]\n", "no readable patch has its row"),
+        (&not_awaited, "DSH will run without it"),
+        (&format!("{not_awaited}- {{id: dsh-guard, disabled: true}}\n"), "row is disabled"),
+    ] {
+        put(&patch, text);
+        assert_degraded(&world, cause);
+    }
+}
+
+#[test]
+fn status_notices_any_damaged_file_of_the_shim_and_install_mends_it() {
+    let world = World::new();
+    world.run(&["install", "--in-place"]);
+    for name in dsh_accept::plugin::FILES.iter().map(|(name, _)| *name).chain(["package.json"]) {
+        put(world.state("plugin").join(name), "");
+        assert_degraded(&world, &format!("is damaged ({name}); run `dsh-guard install`"));
+        world.run(&["install", "--in-place"]);
+    }
+    assert_healthy(&world);
+    put(world.state("plugin/package.json"), r#"{"version":"0.0.1"}"#);
+    put(world.state("plugin/gate.mjs"), "// As an earlier release had it.");
+    assert_healthy(&world);
+}
+
+#[test]
 fn an_unreadable_line_is_refused_and_the_next_is_served() {
     let world = World::new();
     let mut host = world.host();

@@ -1,0 +1,93 @@
+//! Whether DSH will load the guard, and whether what it loads is whole.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::modules::Module;
+use super::rows::{self, Part};
+use super::source::Sources;
+use super::stack::Stack;
+use crate::store::snapshots::profile_folders;
+use crate::store::trash::paths::{self, shown};
+use crate::{Home, plugin};
+
+const CURE: &str = "run `dsh-guard install`";
+
+#[derive(Default)]
+pub(crate) struct Mounts {
+    /// Where DSH runs without the guard, and the cure. `None` if every profile loads it.
+    pub gap: Option<String>,
+    /// What is wrong with an install that was made.
+    pub faults: BTreeSet<String>,
+}
+
+/// What [`check`](super::check) cannot find, since DSH boots well enough without a guard.
+pub(crate) fn mounts(home: &Home) -> Mounts {
+    let mut sources = Sources::new(home);
+    let (mut faults, mut shims) = (BTreeSet::new(), BTreeSet::new());
+    let (mut guarded, mut unguarded, mut is_wanted) = (Vec::new(), Vec::new(), false);
+    // `None` stands for the profiles that DSH has yet to make. `check` reports a folder that cannot be listed.
+    for profile in profile_folders(home).unwrap_or_default().into_iter().map(Some).chain([None]) {
+        let stack = Stack::compose(&mut sources, profile.as_deref());
+        let is_awaited = stack.agent_loop_entry().is_some_and(|(_, entry)| rows::is_dependency(entry));
+        let row = stack.row(Part::Guard.id());
+        is_wanted |= Part::ALL.iter().any(|part| stack.row(part.id()).is_some());
+        let name = profile.as_deref().and_then(Path::file_name).map(|name| name.display().to_string());
+        match row {
+            Some(row) if stack.loads(row) => {
+                if !is_awaited {
+                    faults.insert(format!("if the guard fails to load, DSH will run without it; {CURE}"));
+                }
+                let module = row.node.text_at("name").map(|name| Module::named(name, paths::folder_of(&row.file)));
+                if let Some(Module::File(file)) = module {
+                    shims.insert(paths::folder_of(&file).components().collect::<PathBuf>());
+                }
+                guarded.push(name);
+                continue;
+            }
+            Some(row) if !is_awaited => {
+                let place = format!("{}:{}", sources.name(&row.file), row.node.line);
+                faults.insert(format!("{place}: the guard's row is disabled; enable it again"));
+            }
+            _ => {}
+        }
+        unguarded.push(name);
+    }
+    if !is_wanted && home.state().join("plugin").join(plugin::GUARD).exists() {
+        faults.insert(format!("the guard was installed, and no readable patch has its row; {CURE}"));
+    }
+    faults.extend(shims.iter().filter_map(|folder| damage(folder)));
+    Mounts { gap: gap(&guarded, &unguarded), faults }
+}
+
+fn gap(guarded: &[Option<String>], unguarded: &[Option<String>]) -> Option<String> {
+    let names = |profiles: &[Option<String>]| Vec::from_iter(profiles.iter().flatten().cloned()).join(", ");
+    let cure = "run `dsh-guard install --profile NAME`";
+    if unguarded.is_empty() {
+        None
+    } else if guarded.is_empty() {
+        Some(format!("DSH is not guarded; {CURE}"))
+    } else if guarded.contains(&None) {
+        Some(format!("DSH is not guarded in these profiles: {}", names(unguarded)))
+    } else {
+        Some(format!("DSH is not guarded except in these profiles: {}; for another, {cure}", names(guarded)))
+    }
+}
+
+/// Compares a shim with the one in this binary. One from another release is rightly different, and is let be.
+fn damage(folder: &Path) -> Option<String> {
+    let manifest = fs::read(folder.join("package.json")).ok();
+    let manifest = manifest.and_then(|json| serde_json::from_slice::<serde_json::Value>(&json).ok());
+    let version = manifest.as_ref().and_then(|manifest| manifest["version"].as_str());
+    let is_whole = |name: &str, text: &str| fs::read(folder.join(name)).is_ok_and(|bytes| bytes == text.as_bytes());
+    let damaged: Vec<&str> = match version {
+        None => vec!["package.json"],
+        Some(env!("CARGO_PKG_VERSION")) => {
+            plugin::FILES.iter().filter(|(name, text)| !is_whole(name, text)).map(|(name, _)| *name).collect()
+        }
+        Some(_) => Vec::new(),
+    };
+    (!damaged.is_empty())
+        .then(|| format!("the plugin in {} is damaged ({}); {CURE}", shown(folder), damaged.join(", ")))
+}
