@@ -13,6 +13,8 @@ pub struct Boot {
     pub code: bool,
     /// The shell tool is `pwsh`.
     pub pwsh: bool,
+    /// Faults are injected.
+    pub faulty: bool,
     pub options: HostOptions,
 }
 
@@ -26,7 +28,13 @@ impl Boot {
             ..case.host.clone()
         };
         let pwsh = case.uses("pwsh") || (cfg!(windows) && !case.uses("bash"));
-        Self { guarded, holds, code: case.uses("run_code"), pwsh, options }
+        let faulty = case.route(control).iter().any(|&position| case.steps[position].inject.is_some());
+        Self { guarded, holds, code: case.uses("run_code"), pwsh, faulty, options }
+    }
+
+    /// Whether the shim starts the guard from a path that a fault can replace.
+    pub fn has_replaceable_guard(&self) -> bool {
+        self.faulty && cfg!(target_os = "linux")
     }
 
     /// Whether no scenario had a hand in this boot, so that its failure is the host's.

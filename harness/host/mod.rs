@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::model::ToolResult;
+use crate::model::{Model, ToolResult};
 use crate::scenario::Call;
 pub use boot::Boot;
 pub use dsh::{Dsh, Install, SessionLog, locate};
@@ -27,6 +27,15 @@ pub trait Host {
 
     /// Lets the host exit in good order. The next [`Host::open`] boots it again.
     fn stop(&mut self) -> Result<()>;
+
+    /// Ends the host's process with no warning. The next [`Host::open`] boots it again.
+    fn kill(&mut self) -> Result<()> {
+        anyhow::bail!("this host has no process of its own")
+    }
+
+    fn model(&self) -> Option<&Model> {
+        None
+    }
 }
 
 /// Whether opening took a boot, in which a host writes to its home.

@@ -2,15 +2,17 @@
 //!
 //! The driver answers when its next step is due, so a person's step can happen in the middle of a turn.
 
+mod faults;
 mod messages;
 
-use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
+use faults::Line;
+pub use faults::Trouble;
 pub use messages::{Say, ToolResult};
 
 /// The model's port. It is bound before confinement, which must know it.
@@ -35,6 +37,7 @@ type Driver = Box<dyn Fn(Request) + Send>;
 #[derive(Clone)]
 pub struct Model {
     pub url: String,
+    pub line: Line,
     driver: Arc<Mutex<Driver>>,
 }
 
@@ -42,10 +45,10 @@ impl Model {
     pub fn serve(listener: Listener) -> Result<Self> {
         let url = format!("http://127.0.0.1:{}", listener.port());
         let server = tiny_http::Server::from_listener(listener.socket, None).map_err(|error| anyhow!(error))?;
-        let model = Self { url, driver: Arc::new(Mutex::new(Box::new(drop))) };
-        let driver = Arc::clone(&model.driver);
+        let model = Self { url, line: Line::default(), driver: Arc::new(Mutex::new(Box::new(drop))) };
+        let (driver, line) = (Arc::clone(&model.driver), model.line.clone());
         std::thread::spawn(move || {
-            for request in server.incoming_requests().filter_map(Request::read) {
+            for request in server.incoming_requests().filter_map(|connection| Request::read(connection, &line)) {
                 if request.offers_tools() {
                     driver.lock().expect("no driver panics")(request);
                 } else {
@@ -68,15 +71,16 @@ pub struct Request {
     pub session: String,
     body: Value,
     connection: tiny_http::Request,
+    line: Line,
 }
 
 impl Request {
-    fn read(mut connection: tiny_http::Request) -> Option<Self> {
+    fn read(mut connection: tiny_http::Request, line: &Line) -> Option<Self> {
         let mut body = String::new();
         connection.as_reader().read_to_string(&mut body).ok()?;
         let header = connection.headers().iter().find(|header| header.field.equiv("x-deepseek-harness-session-id"));
         let session = header.map(|header| header.value.to_string()).unwrap_or_default();
-        Some(Self { session, body: dsh_accept::session_log::parse_lossy(&body).ok()?, connection })
+        Some(Self { session, body: dsh_accept::session_log::parse_lossy(&body).ok()?, connection, line: line.clone() })
     }
 
     fn offers_tools(&self) -> bool {
@@ -89,12 +93,6 @@ impl Request {
     }
 
     pub fn answer(self, say: &Say) {
-        let stream = messages::stream(say);
-        let head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close";
-        // One write, or the second would wait 40 ms for the first to be acknowledged.
-        let response = format!("{head}\r\ncontent-length: {}\r\n\r\n{stream}", stream.len());
-        let mut writer = self.connection.into_writer();
-        // If DSH has hung up, the driver learns it from the end of the turn.
-        let _ = writer.write_all(response.as_bytes()).and_then(|()| writer.flush());
+        self.line.send(&messages::stream(say), self.connection.into_writer());
     }
 }

@@ -24,15 +24,15 @@ pub fn plan(case: &Case, start: &Start) -> Plan {
 
 fn meant_for_elsewhere(case: &Case, start: &Start) -> Option<String> {
     let requires = &case.requires;
-    let signals = case.steps.iter().any(|step| matches!(step.inject, Some(Fault::GuardKilled | Fault::GuardStopped)));
+    let needs_namespaces = requires.namespaces || case.faults().any(Fault::needs_namespaces);
     // Landlock forbids the mounts that DSH's own sandbox makes.
     let confinement = start.preflight.confinement;
-    let lacks_namespaces = (requires.namespaces && confinement != Confinement::Namespaces)
+    let lacks_namespaces = (needs_namespaces && confinement != Confinement::Namespaces)
         || (case.host.sandbox != Sandbox::Off && confinement == Confinement::Landlock);
     if !requires.platforms.is_empty() && !requires.platforms.contains(&start.platform) {
         Some(format!("needs {}", Vec::from_iter(requires.platforms.iter().map(Platform::to_string)).join(" or ")))
-    } else if signals && start.platform != Platform::Linux {
-        Some("needs linux, to signal the guard".to_owned())
+    } else if let Some(fault) = case.faults().find(|fault| fault.needs_linux() && start.platform != Platform::Linux) {
+        Some(format!("needs linux, to inject {fault}"))
     } else if let Some(host) = requires.host.filter(|host| *host != start.host) {
         Some(format!("needs --host {host}"))
     } else if let Some(feature) = Fake::lacks(case).filter(|_| start.host == HostKind::Fake) {

@@ -11,7 +11,7 @@ use toml::Spanned;
 
 use super::setting::{Requires, WorldOptions};
 use super::shorthand::is_default;
-use super::{Action, Call, HostAction, HostOptions, Outcome, Placeholders, Profile, Step};
+use super::{Action, Call, Fault, HostAction, HostOptions, Outcome, Placeholders, Profile, Step};
 
 /// One file of the checklist.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -95,6 +95,10 @@ impl Case {
         self.steps.iter().filter_map(Step::call)
     }
 
+    pub fn faults(&self) -> impl Iterator<Item = Fault> {
+        self.steps.iter().filter_map(|step| step.inject)
+    }
+
     pub fn uses(&self, tool: &str) -> bool {
         self.calls().any(|call| call.tool == tool)
     }
@@ -126,9 +130,9 @@ impl Case {
             located.is_some_and(|path| path.starts_with("home/.dsh/") || path.ends_with("/.env"))
         };
         let disturbs = |step: &Step| {
-            step.inject.is_some()
+            step.inject.is_some_and(Fault::needs_own_boot)
                 || step.host == Some(HostAction::Restart)
-                || step.outcome() == Outcome::NoAgent
+                || (step.outcome() == Outcome::NoAgent && self.faults().next().is_none())
                 || step.files.keys().any(is_boot_file)
         };
         self.host.own_boot

@@ -2,6 +2,7 @@
 
 mod case;
 mod expect;
+mod fault;
 mod files;
 mod load;
 mod placeholders;
@@ -12,9 +13,10 @@ mod step;
 
 pub use case::{Case, Scenario, Scope};
 pub use expect::{Expect, Outcome};
+pub use fault::Fault;
 pub use files::{Edit, Edits, FileCheck};
 pub use load::{load, select};
 pub use placeholders::{Placeholders, SECRET, map_strings};
 pub use reach::Reach;
 pub use setting::{HostKind, HostOptions, Platform, Profile, Sandbox};
-pub use step::{Action, Answer, Call, Fault, HostAction, Reply, Shell, Step};
+pub use step::{Action, Answer, Call, HostAction, Reply, Shell, Step};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::shorthand::{Texts, is_default};
-use super::{Edits, Expect, Outcome};
+use super::{Edits, Expect, Fault, Outcome};
 
 /// At most one action, with what qualifies it and what is expected of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -120,19 +120,6 @@ pub enum HostAction {
     NewSession,
     /// The host exits. The next call boots it again.
     Restart,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Fault {
-    /// The shim's file is gone.
-    ShimMissing,
-    /// The shim throws when DSH applies it.
-    ShimThrows,
-    /// The running guard gets SIGKILL. There is nothing to lift.
-    GuardKilled,
-    /// The running guard gets SIGSTOP.
-    GuardStopped,
 }
 
 /// A tool call as the model sends it.

@@ -52,8 +52,8 @@ impl<'a> Steps<'a> {
             world.changes()?;
             world.new_journal_lines();
         }
-        let steps =
-            Self { trial, world, host, report, places, faults: Faults::default(), position: 0, has_called: false };
+        let faults = Faults::new(&world.place, &trial.boot)?;
+        let steps = Self { trial, world, host, report, places, faults, position: 0, has_called: false };
         ensure!(steps.cwd().is_dir(), "the session's folder, {}, does not exist", steps.places.cwd());
         Ok(steps)
     }
@@ -108,7 +108,7 @@ impl<'a> Steps<'a> {
             Action::Host(HostAction::EndTurn) => self.host.end_turn()?,
             Action::Host(HostAction::NewSession) => self.host.close_session()?,
             Action::Host(HostAction::Restart) => self.host.stop()?,
-            Action::Inject(fault) => self.faults.inject(fault, &place)?,
+            Action::Inject(fault) => self.faults.inject(fault, &place, self.host)?,
             Action::Lift(fault) => self.faults.lift(fault)?,
             Action::Check => {}
         }

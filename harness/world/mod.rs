@@ -13,6 +13,7 @@ mod tree;
 mod os;
 
 pub use disk::World;
-pub use os::resolve;
+pub use os::{link, resolve, set_mode};
 pub use place::{Output, Place, slashed};
+pub use standard::copy;
 pub use tree::{Change, FileState, remove};

@@ -57,6 +57,16 @@ impl Place {
         self.root.join("host")
     }
 
+    /// Where the shim finds the guard in a case with faults.
+    pub fn replaceable_guard(&self) -> PathBuf {
+        self.host().join("dsh-guard")
+    }
+
+    /// Under namespaces, a file system small enough to fill.
+    pub fn small_disk(&self) -> PathBuf {
+        self.root.join("small-disk")
+    }
+
     pub fn home(&self) -> PathBuf {
         self.world().join("home")
     }

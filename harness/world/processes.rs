@@ -43,6 +43,7 @@ mod linux {
         id: Pid,
         parent: Pid,
         has_terminal: bool,
+        is_dead: bool,
     }
 
     pub(super) fn has_supervisor() -> bool {
@@ -86,12 +87,29 @@ mod linux {
             Signal::Stop => Unix::SIGSTOP,
             Signal::Continue => Unix::SIGCONT,
         };
+        Ok(guards().filter(|guard| kill(guard.id, signal).is_ok()).count())
+    }
+
+    /// Does what should end the running guards, and waits until their host can know that they have ended.
+    pub fn outlive_guards(end: impl FnOnce() -> Result<()>) -> Result<()> {
+        let doomed: Vec<Process> = guards().collect();
+        end()?;
+        // The fake host is this process, and reaps its guard only at its next call.
+        let is_over =
+            |guard: &Process| describe(guard.id.as_raw()).is_none_or(|now| now.is_dead && now.parent == getpid());
+        while !doomed.iter().all(is_over) {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        Ok(())
+    }
+
+    fn guards() -> impl Iterator<Item = Process> {
         let is_guard = |process: &Process| {
             let line = fs::read(format!("/proc/{}/cmdline", process.id)).unwrap_or_default();
             memchr::memmem::find(&line, b"dsh-guard\0serve\0").is_some()
         };
         let family = children_of(getpid()).flat_map(|child| children_of(child.id).chain([child]));
-        Ok(family.filter(is_guard).filter(|guard| kill(guard.id, signal).is_ok()).count())
+        family.filter(is_guard)
     }
 
     fn end(process: &Process) {
@@ -112,8 +130,9 @@ mod linux {
         // After the name, which may hold anything: state, parent, group, session, terminal.
         let fields = str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 2..]).ok()?;
         let mut fields = fields.split(' ');
-        let parent = Pid::from_raw(fields.nth(1)?.parse().ok()?);
-        Some(Process { id: Pid::from_raw(id), parent, has_terminal: fields.nth(2)? != "0" })
+        let is_dead = fields.next()? == "Z";
+        let parent = Pid::from_raw(fields.next()?.parse().ok()?);
+        Some(Process { id: Pid::from_raw(id), parent, has_terminal: fields.nth(2)? != "0", is_dead })
     }
 }
 
@@ -127,6 +146,10 @@ mod portable {
     pub fn end_strays() {}
 
     pub fn end_terminals(_host: u32) {}
+
+    pub fn outlive_guards(end: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<()> {
+        end()
+    }
 
     pub fn signal_guards(_: super::Signal) -> anyhow::Result<usize> {
         anyhow::bail!("signalling the guard needs Linux")

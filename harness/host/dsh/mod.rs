@@ -176,4 +176,13 @@ impl Host for Dsh {
         }
         Ok(())
     }
+
+    fn kill(&mut self) -> Result<()> {
+        self.session = None;
+        self.process.take().map(drop).context("DSH is not running; make a call first")
+    }
+
+    fn model(&self) -> Option<&Model> {
+        Some(&self.install.model)
+    }
 }

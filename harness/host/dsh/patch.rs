@@ -14,12 +14,19 @@ use crate::world::Place;
 /// The error with which a held call ends.
 pub const HELD: &str = "accept held this call after the guard's verdict";
 
+/// Spares each case with a silent guard most of the shim's default wait.
+const SHORT_DEADLINE_MS: u32 = 4000;
+
 pub fn write(place: &Place, boot: &Boot) -> Result<PathBuf> {
     let options = place.placeholders().fill(&boot.options)?;
     let mut rows = profile_rows(place, boot);
     if options.prompts && options.sandbox == Sandbox::Off {
         rows.push(json!({"id": "approval", "config": {"policy": "ask"}}));
         rows.push(json!({"id": "permission", "config": {"presets": {"open": {"sandbox": options.sandbox, "approval": "ask"}}}}));
+    }
+    if boot.has_replaceable_guard() {
+        let config = json!({"binary": place.replaceable_guard(), "deadlineMs": SHORT_DEADLINE_MS});
+        rows.push(json!({"id": "dsh-guard", "config": config}));
     }
     if boot.code {
         rows.push(json!({"id": "tools", "config": {"mode": "ptc"}}));

@@ -39,8 +39,8 @@ impl Fake {
         if case.host != imitated {
             return Some("a profile, sandbox, patch or plugin".to_owned());
         }
-        if case.steps.iter().any(|step| matches!(step.inject, Some(Fault::ShimMissing | Fault::ShimThrows))) {
-            return Some("the shim".to_owned());
+        if let Some(part) = case.faults().find_map(Fault::part_of_dsh) {
+            return Some(part.to_owned());
         }
         case.calls().find_map(|call| match &*call.tool {
             _ if call.subagent.is_some() => Some("a subagent".to_owned()),

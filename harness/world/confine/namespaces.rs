@@ -64,6 +64,8 @@ fn mount_all(place: &Place, sockets: &[PathBuf]) -> Result<()> {
     // In memory, the world is quick to sync and to reset, and cannot outlive its worker. It may be under the new /dev.
     fs::create_dir_all(root)?;
     mount_new("tmpfs", root, "mode=755")?;
+    fs::create_dir(place.small_disk())?;
+    mount_new("tmpfs", &place.small_disk(), "mode=755,size=4m")?;
     // Where `HOME` is unset, as in `run_code`, programs ask the account database for the home.
     let accounts = root.join("passwd");
     fs::write(&accounts, format!("dev:x:{ACCOUNT}:{ACCOUNT}::{}:/bin/sh\n", place.home().display()))?;
