@@ -34,8 +34,8 @@ const FRESH_NAMES: std::ops::Range<i64> = 7_300_519_000..7_310_000_000;
 pub(crate) struct Machine<'a> {
     pub site: &'a Site,
     pub hazards: &'a Rules,
-    /// The call has set a file's times, so those on disk may no longer hold.
-    pub times_changed: bool,
+    /// The call has set a file's times or permissions, so those on disk may no longer hold.
+    pub metadata_changed: bool,
     disk: Disk,
     effects: Vec<Effect>,
     reported: FxHashSet<Effect>,
@@ -69,7 +69,7 @@ impl<'a> Machine<'a> {
         Self {
             site,
             hazards,
-            times_changed: false,
+            metadata_changed: false,
             disk: Disk::new(site.platform),
             effects: Vec::new(),
             reported: FxHashSet::default(),

@@ -32,6 +32,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         COMPRESSOR,
         compress,
     ),
+    program("zcat", "", |process, options| list(process, options.operand(0).unwrap_or("-"), LISTING)),
     program("7z 7za 7zr 7zz", "o= p=? x=? i=? t=? m=? sdel", seven_zip),
     program(
         "cpio",
@@ -137,7 +138,7 @@ fn tar(process: &mut Process, raw: &Options) -> Outcome {
     hooks.chain(options.values("to-command")).for_each(|code| _ = process.shell(code));
     let excluded: Vec<&str> = options.values("exclude").collect();
     match options.last("c r u A delete x t").filter(|_| !options.asks_for_help()) {
-        Some("t") => members(process, archive).map_or_else(Outcome::unknown, |names| output(terminated(names, '\n'))),
+        Some("t") => list(process, archive, ""),
         Some("x") if options.has("O to-command") => Outcome::unknown(),
         Some("x") => {
             let strip = options.value("strip-components").and_then(|count| count.parse().ok()).unwrap_or(0);
@@ -207,7 +208,15 @@ fn tar(process: &mut Process, raw: &Options) -> Outcome {
     }
 }
 
+fn list(process: &mut Process, archive: &str, head: &str) -> Outcome {
+    let names = process.machine.wants_detail().then(|| members(process, archive)).flatten();
+    names.map_or_else(Outcome::unknown, |names| output(head.to_owned() + &terminated(names, '\n')))
+}
+
 fn unzip(process: &mut Process, options: &Options) -> Outcome {
+    if options.has("Z") && options.has("1") {
+        return list(process, options.operand(0).unwrap_or("-"), "");
+    }
     let Some(archive) = options.operand(0).filter(|_| !options.has("l t p c v z Z")) else { return Outcome::unknown() };
     let archive =
         if process.stat(archive).kind == Kind::Missing { format!("{archive}.zip") } else { archive.to_owned() };
@@ -281,8 +290,7 @@ fn seven_zip(process: &mut Process, options: &Options) -> Outcome {
 fn compress(process: &mut Process, options: &Options) -> Outcome {
     if options.has("c t l V h") || options.operands.is_empty() {
         // A listing stays what it is, packed or not.
-        let text = process.input(&options.operands);
-        return if text.starts_with(LISTING) { output(text) } else { Outcome::unknown() };
+        return list(process, options.operand(0).unwrap_or("-"), LISTING);
     }
     let kinds = [
         ("bz", ".bz2"),

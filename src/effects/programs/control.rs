@@ -12,10 +12,10 @@ const GUARD: &str = "dsh-guard";
 pub(super) const PROGRAMS: &[Program] = &[
     program(
         "dsh-guard dsh-safety",
-        "! home= profile= only= limit= to= write-root= confirm-root= tool= cwd= platform= h|help",
+        "! home= profile= only= limit= to= write-root= confirm-root= tool= cwd= platform= help|h",
         guard,
     ),
-    program("dsh", "! profile= patch= home= h|help", dsh),
+    program("dsh", "! profile= patch= home= help|h", dsh),
     program("pkill killall", "! signal= u= U= g= P= t=", |process, options| {
         if options.operands.iter().any(|pattern| matches_guard(pattern)) && !options.has("0") {
             process.tamper(format!("`{}` would stop the guard", process.name));
@@ -89,6 +89,7 @@ fn dsh(process: &mut Process, options: &Options) -> Outcome {
 }
 
 fn permissions(process: &mut Process, options: &Options) -> Outcome {
+    process.machine.metadata_changed = true;
     let state = process.machine.site.dsh_home.join(home::STATE_FOLDER);
     let mode =
         options.operands.iter().find(|word| !matches!(**word, "-R" | "-v" | "-f" | "--recursive" | "--")).copied();

@@ -173,9 +173,12 @@ fn keeps_existing(process: &Process, options: &Options) -> bool {
 
 fn back_up(process: &mut Process, options: &Options, target: &str) {
     let wanted = options.has("b backup S") && !matches!(options.value("backup"), Some("none" | "off"));
-    if wanted && process.lstat(target).kind == Kind::File {
-        let backup = format!("{target}{}", options.value("S").unwrap_or("~"));
-        process.machine.copy(&process.cwd, target, &backup, CopyOptions::default());
+    let backup = format!("{target}{}", options.value("S").unwrap_or("~"));
+    match process.lstat(target).kind {
+        Kind::File if wanted => process.machine.copy(&process.cwd, target, &backup, CopyOptions::default()),
+        // The link itself is set aside, so nothing is written through it.
+        Kind::Link if wanted => process.rename(target, &backup),
+        _ => {}
     }
 }
 
@@ -218,13 +221,28 @@ fn cp(process: &mut Process, options: &Options) -> Outcome {
             );
         } else if options.has("s") && !recursive {
             process.machine.symlink(&process.cwd, source, &target, options.has("f"));
-        } else if options.has("l") && !recursive {
+        } else if options.has("l") && process.stat(source).kind == Kind::Folder && recursive {
+            link_tree(process, source, &target, options.has("f"));
+        } else if options.has("l") {
             process.machine.hard_link(&process.cwd, source, &target, options.has("f"));
         } else {
             process.machine.copy(&process.cwd, source, &target, copy);
         }
     }
     done()
+}
+
+/// `cp -rl`: writing to a file of the copy changes the original.
+fn link_tree(process: &mut Process, source: &str, target: &str, replace: bool) {
+    let root = process.machine.walk_root(&process.cwd, source, false);
+    process.make_folders(target);
+    for item in process.machine.walk(&root, usize::MAX) {
+        let link = joined(target, item.text[source.len()..].trim_start_matches('/'));
+        match item.kind {
+            Kind::Folder => process.make_folders(&link),
+            _ => process.machine.hard_link(&process.cwd, &item.text, &link, replace),
+        }
+    }
 }
 
 fn install(process: &mut Process, options: &Options) -> Outcome {
@@ -271,7 +289,7 @@ fn mkdir(process: &mut Process, options: &Options, parents: bool) -> Outcome {
 }
 
 fn touch(process: &mut Process, options: &Options) -> Outcome {
-    process.machine.times_changed = true;
+    process.machine.metadata_changed = true;
     let files = options.operands.iter().filter(|_| !options.has("c"));
     files.for_each(|file| process.write(file, WriteMode::CreateNew, ""));
     done()
@@ -279,6 +297,7 @@ fn touch(process: &mut Process, options: &Options) -> Outcome {
 
 fn tee(process: &mut Process, options: &Options) {
     let mode = if options.has("a") { WriteMode::Append } else { WriteMode::Replace };
+    let mode = if options.has("a") && process.stdin.is_empty() { WriteMode::CreateNew } else { mode };
     options.operands.iter().for_each(|file| process.write(file, mode, process.stdin));
 }
 

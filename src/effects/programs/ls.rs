@@ -1,4 +1,4 @@
-//! `ls` and `du`.
+//! `ls`, `du` and `stat`.
 
 use std::cmp::Reverse;
 
@@ -22,10 +22,37 @@ pub(super) const PROGRAMS: &[Program] = &[
         }
         _ => Outcome::unknown(),
     }),
+    program("stat", "c|format= printf= f=", stat),
 ];
 
+/// The time of the last change, in seconds since 1970.
+pub(super) fn seconds(metadata: &std::fs::Metadata) -> Option<f64> {
+    Some(metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64())
+}
+
+fn stat(process: &mut Process, options: &Options) -> Outcome {
+    let Some(format) = options.value("c printf") else { return Outcome::unknown() };
+    let format = if options.has("c") { format!("{format}\n") } else { super::unescape(format) };
+    let mut stdout = String::new();
+    for path in &options.operands {
+        let metadata = process.lstat(path).metadata().filter(|_| !process.machine.metadata_changed);
+        let mut parts = format.split('%');
+        stdout += parts.next().unwrap_or_default();
+        for mut part in parts.map(str::chars) {
+            let value = match part.next() {
+                Some('n' | 'N') => Some((*path).to_owned()),
+                Some('s') => metadata.as_ref().map(|metadata| metadata.len().to_string()),
+                Some('Y') => metadata.as_ref().and_then(seconds).map(|time| time.trunc().to_string()),
+                _ => None,
+            };
+            stdout.extend([value.as_deref().unwrap_or(hole::UNKNOWN_NAME), part.as_str()]);
+        }
+    }
+    output(stdout)
+}
+
 fn ls(process: &mut Process, options: &Options) -> Outcome {
-    if !process.machine.wants_detail() || options.has("R m C x i s g o Q format") {
+    if !process.machine.wants_detail() || options.has("m C x i s g o Q format") {
         return Outcome::unknown();
     }
     let operands = if options.operands.is_empty() { &["."] } else { &options.operands[..] };
@@ -34,25 +61,31 @@ fn ls(process: &mut Process, options: &Options) -> Outcome {
         success = success & process.lstat(operand).exists() & (!operand.is_empty()).into();
         match (process.lstat(operand).kind, process.stat(operand).kind) {
             (Kind::Missing, _) => {}
-            (_, Kind::Folder | Kind::Any) if !options.has("d") => folders.push(*operand),
+            (_, Kind::Folder | Kind::Any) if !options.has("d") => folders.push((*operand).to_owned()),
             _ => files.push((*operand).to_owned()),
         }
     }
     let mut stdout = listing(process, options, "", files);
     let ignored: Vec<Pattern> = options.values("I").map(Pattern::new).collect();
-    for folder in folders {
-        let location = process.follow(folder);
+    folders.reverse();
+    while let Some(folder) = folders.pop() {
+        let location = process.follow(&folder);
+        let children = process.machine.list(&location);
+        let is_entered = |(name, kind): &&(String, Kind)| {
+            options.has("R") && *kind == Kind::Folder && (options.has("a A") || !name.starts_with('.'))
+        };
+        folders.extend(children.iter().rev().filter(is_entered).map(|(name, _)| joined(&folder, name)));
         let dots = [".", ".."].into_iter().filter(|_| options.has("a")).map(str::to_owned);
-        let names = dots.chain(process.machine.list(&location).into_iter().map(|(name, _)| name));
+        let names = dots.chain(children.into_iter().map(|(name, _)| name));
         let is_shown =
             |name: &String| (options.has("a A") || !name.starts_with('.')) && !ignored.iter().any(|p| p.matches(name));
-        if operands.len() > 1 {
+        if operands.len() > 1 || options.has("R") {
             stdout += &format!("{}{folder}:\n", if stdout.is_empty() { "" } else { "\n" });
         }
         if options.has("l n") {
             stdout += &format!("total {}\n", hole::NAME);
         }
-        stdout += &listing(process, options, folder, names.filter(is_shown).collect());
+        stdout += &listing(process, options, &folder, names.filter(is_shown).collect());
     }
     Outcome { success, stdout }
 }

@@ -17,6 +17,7 @@ mod git;
 mod grep;
 mod interpreters;
 mod jq;
+mod just;
 mod launch;
 mod ls;
 mod make;
@@ -54,6 +55,7 @@ const FAMILIES: &[&[table::Program]] = &[
     grep::PROGRAMS,
     interpreters::PROGRAMS,
     jq::PROGRAMS,
+    just::PROGRAMS,
     ls::PROGRAMS,
     make::PROGRAMS,
     packages::PROGRAMS,

@@ -79,7 +79,7 @@ fn follow(process: &mut Process, database: &mut String, text: &str, read_only: b
     // A database that the call itself makes holds nothing to lose.
     let entry = process.stat(database);
     if entry.kind != Kind::Missing && entry.is_from_before() {
-        process.machine.match_hazards("sqlite3", &[database.as_str(), &code], &process.cwd, "");
+        process.machine.match_hazards("sqlite3", &[database.as_str()], &process.cwd, &code);
     }
     process.write(database, WriteMode::Edit, hole::UNKNOWN);
 }

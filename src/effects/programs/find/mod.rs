@@ -3,10 +3,14 @@
 mod fd;
 mod parse;
 mod predicate;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use parse::{Action, Expression, Query};
 
 use super::feeders::{only_reads, run_fed};
+use super::ls::seconds;
 use super::options::Options;
 use super::print::unescape;
 use super::process::{Process, base_name, failed, folder_name, joined, output};
@@ -171,7 +175,13 @@ impl Search<'_> {
                     item.text.get(self.state.root_length..).map(|path| path.trim_start_matches('/').to_owned())
                 }
                 Some('s') => metadata().map(|metadata| metadata.len().to_string()),
-                Some('T' | 'A' | 'C' | 'B') => rest.next().and(None),
+                Some('T' | 'A' | 'C' | 'B') => {
+                    let in_seconds = matches!(rest.next(), Some('@' | 's'));
+                    metadata()
+                        .filter(|_| in_seconds)
+                        .and_then(|metadata| seconds(&metadata))
+                        .map(|time| format!("{time:.6}"))
+                }
                 _ => None,
             };
             text += value.as_deref().unwrap_or(hole::UNKNOWN_NAME);

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use regex::Regex;
 
+use super::system;
 use crate::effects::programs::expression::{self, Syntax};
 use crate::effects::programs::process::{Process, base_name};
 use crate::effects::{Found, Kind, Truth};
@@ -21,12 +22,29 @@ pub(super) enum Test {
     Path(Pattern),
     Target(Pattern),
     Regex(Regex),
-    Type { letters: String, follow: bool },
+    Type {
+        letters: String,
+        follow: bool,
+    },
     Empty,
-    Executable,
+    /// The permissions have all of `bits`, any of them, or just these: `-`, `/` or no sign.
+    Permissions {
+        sign: Option<char>,
+        bits: u64,
+    },
+    Number {
+        name: String,
+        bound: Bound,
+    },
     Same(Location),
-    Size { bound: Bound, unit: u64 },
-    Age { bound: Bound, unit: u64 },
+    Size {
+        bound: Bound,
+        unit: u64,
+    },
+    Age {
+        bound: Bound,
+        unit: u64,
+    },
     Newer(SystemTime),
 }
 
@@ -60,7 +78,7 @@ impl Test {
             "true" => return Some(Self::Always(Truth::Yes)),
             "false" => return Some(Self::Always(Truth::No)),
             "empty" => return Some(Self::Empty),
-            "executable" => return Some(Self::Executable),
+            "executable" => return Some(Self::Permissions { sign: Some('/'), bits: 0o111 }),
             "readable" | "writable" | "nouser" | "nogroup" | "acl" | "xattr" => {
                 return Some(Self::Always(Truth::Maybe));
             }
@@ -85,6 +103,12 @@ impl Test {
                 name == "iregex",
             )?),
             "type" | "xtype" => Self::Type { letters: value.to_owned(), follow: name == "xtype" },
+            "perm" => {
+                let bits = permission_bits(value.trim_start_matches(['-', '/']))?;
+                Self::Permissions { sign: value.chars().next().filter(|sign| "-/".contains(*sign)), bits }
+            }
+            "uid" | "gid" | "links" | "inum" => Self::Number { name: name.to_owned(), bound: Bound::parse(value)? },
+            "user" => Self::Number { name: "uid".to_owned(), bound: Bound(Ordering::Equal, system::user_id(value)?) },
             "samefile" => Self::Same(process.locate(value)),
             "size" => {
                 let units = [('c', 1), ('w', 2), ('k', 1 << 10), ('M', 1 << 20), ('G', 1 << 30)];
@@ -143,7 +167,12 @@ impl Test {
     fn holds_for(&self, metadata: &Metadata) -> Option<bool> {
         match self {
             Self::Empty => Some(metadata.len() == 0),
-            Self::Executable => metadata.is_dir().then_some(true),
+            Self::Number { name, bound } => Some(bound.admits(system::number(metadata, name)?)),
+            Self::Permissions { sign, bits } => system::number(metadata, "perm").map(|mode| match sign {
+                Some('-') => mode & bits == *bits,
+                Some(_) => mode & bits != 0 || *bits == 0,
+                None => mode == *bits,
+            }),
             Self::Size { bound, unit } => Some(bound.admits(metadata.len().div_ceil(*unit))),
             Self::Newer(moment) => Some(metadata.modified().ok()? > *moment),
             Self::Age { bound, unit } => {
@@ -158,7 +187,20 @@ impl Test {
 }
 
 fn metadata(process: &mut Process, item: &Found) -> Option<Metadata> {
-    process.machine.entry(&item.location).metadata().filter(|_| !process.machine.times_changed)
+    process.machine.entry(&item.location).metadata().filter(|_| !process.machine.metadata_changed)
+}
+
+/// A mode such as `644` or `u+x,g=w`.
+fn permission_bits(mode: &str) -> Option<u64> {
+    let sum = |letters: &str, names: &str, values: &[u64]| {
+        letters.chars().try_fold(0, |bits, letter| Some(bits | values[names.find(letter)?]))
+    };
+    let clause = |bits: u64, clause: &str| {
+        let (who, what) = clause.split_once(['+', '='])?;
+        let who = sum(if who.is_empty() { "a" } else { who }, "ugoa", &[0o700, 0o70, 0o7, 0o777])?;
+        Some(bits | who & sum(what, "rwx", &[0o444, 0o222, 0o111])?)
+    };
+    u64::from_str_radix(mode, 8).ok().or_else(|| mode.split(',').try_fold(0, clause))
 }
 
 /// A date such as `2024-01-31`, with or without a time.

@@ -59,6 +59,12 @@ fn git(process: &mut Process, global: &Options) -> Outcome {
         ("rev-parse", [_]) | ("describe", _) => facts::token(),
         ("branch", []) if options.has("show-current") => facts::token(),
         ("ls-files", _) if process.machine.wants_detail() => Worktree::open(process).list(process, &options),
+        ("diff", _) if options.has("name-only") && process.machine.wants_detail() => {
+            Worktree::open(process).changes(process, false)
+        }
+        ("status", _) if options.has("porcelain s short") && process.machine.wants_detail() => {
+            Worktree::open(process).changes(process, true)
+        }
         ("rm", _) if !options.has("n cached") => Worktree::open(process).remove(process, &options),
         ("clean", _) if !options.has("n") => Worktree::open(process).clean(process, &options),
         ("stash", [] | ["push" | "save", ..]) if options.has("u a") => Worktree::open(process).stash(process, &options),
@@ -137,7 +143,9 @@ fn config(process: &mut Process, options: &Options) -> Outcome {
         None if options.has("global") => process.expand_home("~/.gitconfig"),
         None => format!("{}/.git/config", Worktree::root(process).as_str()),
     };
-    if changes && !options.has("get get-all get-regexp") {
+    // Git refuses a file that is not in its format.
+    let is_foreign = process.read(&file).trim_start().starts_with(['-', '{']);
+    if changes && !is_foreign && !options.has("get get-all get-regexp") {
         // Written as git would, so that an alias which the call defines is known when it is used.
         let setting = options.operand(0).and_then(|key| key.split_once('.')).zip(options.operand(1));
         let text = setting.map(|((section, key), value)| format!("[{section}]\n\t{key} = {value}\n"));

@@ -99,6 +99,18 @@ impl Worktree {
         ))
     }
 
+    /// What `git diff --name-only` or `git status --short` may print: any tracked file may have changed.
+    pub fn changes(&self, process: &mut Process, as_status: bool) -> Outcome {
+        let Some(tracked) = &self.tracked else { return Outcome::unknown() };
+        if !as_status {
+            return output(terminated(tracked, '\n'));
+        }
+        let which = Untracked { plain: true, ignored: false, folders: true };
+        let untracked = self.untracked(process, &[":/"], which, Vec::new()).unwrap_or_default();
+        let new = untracked.iter().map(|place| format!("?? {}", relative(place, &self.root)));
+        output(terminated(tracked.iter().map(|path| format!(" M {path}")).chain(new), '\n'))
+    }
+
     pub fn restore(&self, process: &mut Process, pathspecs: &[&str]) {
         match self.tracked_among(process, pathspecs).filter(|files| files.len() < 1000) {
             Some(files) => files

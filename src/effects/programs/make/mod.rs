@@ -207,5 +207,5 @@ impl Make {
 }
 
 fn modified(process: &mut Process, file: &str) -> Option<SystemTime> {
-    process.stat(file).metadata().filter(|_| !process.machine.times_changed)?.modified().ok()
+    process.stat(file).metadata().filter(|_| !process.machine.metadata_changed)?.modified().ok()
 }
