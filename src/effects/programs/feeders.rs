@@ -149,7 +149,8 @@ fn fill_template(template: &str, items: &[String]) -> String {
         path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(path, |(stem, _)| stem)
     }
     let all = |part: fn(&str) -> &str| items.iter().map(|item| quoted(part(item))).collect::<Vec<_>>().join(" ");
-    let parts: [(&str, fn(&str) -> &str); 5] =
+    type Part = fn(&str) -> &str;
+    let parts: [(&str, Part); 5] =
         [("{}", |p| p), ("{.}", stem), ("{/}", base_name), ("{//}", folder_name), ("{/.}", |p| stem(base_name(p)))];
     let mut command = parts.iter().fold(template.to_owned(), |text, (mark, part)| text.replace(mark, &all(*part)));
     for (index, item) in items.iter().enumerate() {

@@ -123,7 +123,7 @@ impl Transfer<'_> {
         }
         let copy = CopyOptions { recursive: true, keep_existing: options.has("ignore-existing"), links: Links::None };
         match item.kind {
-            Kind::Folder if !options.has("a r") && !(options.has("d") && item.depth == 0) => {}
+            Kind::Folder if !(options.has("a r") || options.has("d") && item.depth == 0) => {}
             // A folder that is new and whole, or goes elsewhere, needs no walk.
             Kind::Folder
                 if !options.has("remove-source-files") && (!self.is_local || !exists && self.filters.is_empty()) =>

@@ -7,7 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use crate::effects::programs::facts::relative;
 use crate::effects::programs::options::Options;
 use crate::effects::programs::process::{Process, done, output, terminated};
-use crate::effects::{Found, Kind, Outcome, Removal};
+use crate::effects::{Kind, Outcome, Removal};
 use crate::hole;
 use crate::path::Location;
 use crate::path::glob::Pattern;
@@ -181,7 +181,8 @@ impl Worktree {
         let (tracked, is_selected) = (self.tracked.as_ref()?, self.selection(process, pathspecs));
         let root = process.machine.walk_root(&self.root, "", true);
         let kept = rules(&kept.join("\n"))?;
-        let mut pending: Vec<(Found, Vec<(usize, Gitignore)>, bool)> = vec![(root, Vec::new(), false)];
+        // Each ignore file comes with the length of its folder's path.
+        let mut pending = vec![(root, Vec::<(usize, Gitignore)>::new(), false)];
         let mut found = Vec::new();
         while let Some((folder, mut ignores, in_ignored)) = pending.pop() {
             let text = process.read(folder.location.join(".gitignore").as_str());
