@@ -4,7 +4,7 @@ use std::io;
 
 use super::guard::Guard;
 use super::protocol::{Prompt, Reply};
-use super::refusal::Way;
+use super::refusal::{self, Way};
 use super::{requests, saving, tools};
 use crate::Call;
 use crate::policy::{Action, Judgement};
@@ -41,8 +41,9 @@ impl Guard {
         prompt: Option<&Prompt>,
     ) -> Result<Option<String>, Reply> {
         let store = self.store.in_session(&call.session);
-        let faults =
-            self.settings.fault.iter().map(|fault| format!("{fault}; the last good config is in force")).collect();
+        let config_fault = self.settings.fault.iter().map(|fault| format!("{fault}; the last good config is in force"));
+        let earlier = self.faults_at_prompt.take_if(|(id, _)| prompt.and_then(Prompt::request) == Some(id));
+        let faults = earlier.map_or_else(|| config_fault.collect(), |(_, faults)| faults);
         let mut admission = Admission { guard: self, store, call, judgement, prompt, faults };
         admission.proceed().map_err(|stop| admission.reply(stop))
     }
@@ -101,7 +102,11 @@ impl Admission<'_> {
             Stop::Fault(error) => self.out_of_order(&error),
             Stop::Unapproved(permanent) => match self.file(permanent) {
                 Err(error) => self.out_of_order(&error),
-                Ok(request) if self.prompt == Some(&Prompt::Offered) => return question(&request),
+                Ok(request) if self.prompt == Some(&Prompt::Offered) => {
+                    let question = question(&request, &self.faults);
+                    self.guard.faults_at_prompt = Some((request.id, self.faults));
+                    return question;
+                }
                 Ok(request) => Way::Approval(Box::new(request)),
             },
         };
@@ -123,10 +128,10 @@ impl Admission<'_> {
     }
 }
 
-fn question(request: &Request) -> Reply {
+fn question(request: &Request, faults: &[String]) -> Reply {
     let more = request.verdict.harms.len().saturating_sub(1) + request.verdict.omitted;
     let more = if more > 0 { format!(" and {more} more") } else { String::new() };
     let permanent = if request.verdict.is_undoable() { "" } else { " (PERMANENT)" };
     let title = format!("dsh-guard: {} {}{more}{permanent}", request.kind(), printable(request.target()));
-    Reply::Prompt { request: request.id.clone(), title, verdict: request.to_string() }
+    Reply::Prompt { request: request.id.clone(), title, verdict: format!("{request}{}", refusal::degraded(faults)) }
 }

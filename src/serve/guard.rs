@@ -34,6 +34,8 @@ pub(super) struct Guard {
     pub approvals_spent: usize,
     /// Whether `safety_check` passed, the last time it ran.
     pub last_check: Option<bool>,
+    /// The request of the latest prompt, and the faults met before it. One may be gone by the time of the answer.
+    pub faults_at_prompt: Option<(String, Vec<String>)>,
     /// The variables that the host's shells get.
     environment: Environment,
     shells: Shells,
@@ -51,6 +53,7 @@ impl Guard {
             refusals: Refusals::new(home)?,
             approvals_spent: 0,
             last_check: None,
+            faults_at_prompt: None,
             environment: Environment::current(),
             shells: Shells::default(),
             cleared: VecDeque::new(),

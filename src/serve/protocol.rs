@@ -101,6 +101,16 @@ pub enum Prompt {
     Unanswered { request: String },
 }
 
+impl Prompt {
+    /// The request that this answers.
+    pub(super) fn request(&self) -> Option<&String> {
+        match self {
+            Self::Offered => None,
+            Self::Allowed { request } | Self::Rejected { request } | Self::Unanswered { request } => Some(request),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "reply", rename_all = "kebab-case")]
 pub enum Reply {

@@ -69,9 +69,7 @@ impl Refusals {
         // The policy expected a `save` to run, and worded it so.
         let mut text = judgement.reason().replacen("] saves a copy before this", "] blocked", 1);
         faults.dedup();
-        for fault in &faults {
-            let _ = write!(text, "\nDegraded: {}", printable(fault));
-        }
+        text.push_str(&degraded(&faults));
         if attempts > 1 {
             let _ = write!(
                 text,
@@ -127,6 +125,11 @@ impl Refusals {
         let count = |key| *self.attempts.entry(key).and_modify(|count| *count = count.saturating_add(1)).or_insert(1);
         keys(call, judgement).into_iter().map(count).max().unwrap_or(1)
     }
+}
+
+/// A further line for each fault.
+pub(super) fn degraded(faults: &[String]) -> String {
+    faults.iter().map(|fault| format!("\nDegraded: {}", printable(fault))).collect()
 }
 
 fn keys(call: &Call, judgement: &Judgement) -> std::collections::BTreeSet<String> {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use dsh_accept::serve::protocol::Reply;
+use dsh_accept::serve::protocol::{Prompt, Reply};
 use serde_json::json;
 
 use crate::world::{World, assert_has, bash, put, request_in};
@@ -153,6 +153,18 @@ fn corrupt_approvals_are_set_aside_and_newer_ones_left_alone() {
     put(world.state("approvals.json"), r#"{"version":2}"#);
     assert_has(&host.refused(bash(RM)), &["needs a newer dsh-guard"]);
     assert_eq!(fs::read(world.state("approvals.json")).unwrap(), br#"{"version":2}"#);
+}
+
+#[test]
+fn a_fault_met_before_a_prompt_is_named_in_it_and_in_the_refusal_after_it() {
+    let world = World::new();
+    put(world.state("approvals.json"), "{");
+    let mut host = world.host();
+    let Reply::Prompt { request, verdict, .. } = host.judge(bash(RM), Some(Prompt::Offered)) else { panic!() };
+    let Reply::Refuse { reason } = host.judge(bash(RM), Some(Prompt::Unanswered { request })) else { panic!() };
+    for text in [verdict, reason] {
+        assert_has(&text, &["Degraded:", "is corrupt"]);
+    }
 }
 
 #[test]
