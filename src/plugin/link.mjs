@@ -1,6 +1,6 @@
 // The shim's way to the guard. A process is started only when a request needs one, so nothing can restart in a loop.
 
-import { appendFileSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Connection } from './connection.mjs';
 
@@ -103,8 +103,7 @@ export class Link {
     const at = new Date().toISOString();
     try {
       mkdirSync(state, { recursive: true, mode: 0o700 });
-      const record = JSON.stringify({ at, kind: 'guard-error', ...about, error: cause });
-      appendFileSync(join(state, 'journal.jsonl'), `${record}\n`, { mode: 0o600 });
+      appendLine(join(state, 'journal.jsonl'), JSON.stringify({ at, kind: 'guard-error', ...about, error: cause }));
       if (!lasting) return;
       const draft = join(state, `outage.${process.pid}.tmp`);
       writeFileSync(draft, JSON.stringify({ version: 1, at, cause }), { mode: 0o600 });
@@ -112,5 +111,22 @@ export class Link {
     } catch (error) {
       console.error(`dsh-guard: ${cause}; and that cannot be recorded: ${error}`);
     }
+  }
+}
+
+/**
+ * The guard whose death is being recorded may have left a torn line, which must not swallow this one.
+ * @param {string} path
+ * @param {string} line
+ */
+function appendLine(path, line) {
+  const file = openSync(path, 'a+', 0o600);
+  try {
+    const { size } = fstatSync(file);
+    const last = Buffer.from('\n');
+    if (size > 0) readSync(file, last, 0, 1, size - 1);
+    appendFileSync(file, `${last.toString() === '\n' ? '' : '\n'}${line}\n`);
+  } finally {
+    closeSync(file);
   }
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Host } from './host.mjs';
@@ -80,6 +80,15 @@ test('a call that kills the guard fails alone and costs one restart', async (t) 
   assertRefused(killer, /killed by SIGKILL/);
   assert.equal(bystander.ran, true);
   assert.equal(host.requests('start').length, 2);
+});
+
+test('the record of a death does not join a line that the guard left torn', async (t) => {
+  const host = new Host(t);
+  const journal = join(host.home, '.dsh-safety/journal.jsonl');
+  mkdirSync(join(journal, '..'), { recursive: true });
+  writeFileSync(journal, '{"at":');
+  await host.call('bash', { script: { die: true } });
+  assert.equal(JSON.parse(readFileSync(journal, 'utf8').split('\n')[1]).kind, 'guard-error');
 });
 
 test('a guard that cannot start is tried once per changing call and never for a read', async (t) => {
