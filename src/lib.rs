@@ -13,6 +13,8 @@ mod environment;
 pub mod hazards;
 pub mod hole;
 mod home;
+#[cfg(windows)]
+pub mod job;
 pub mod path;
 pub mod plugin;
 pub mod policy;

@@ -136,13 +136,17 @@ mod linux {
     }
 }
 
-/// Other systems offer no way to adopt orphans, so strays live until their worker ends.
 #[cfg(not(target_os = "linux"))]
 mod portable {
+    #[cfg(windows)]
+    pub use crate::world::os::end_strays;
+
     pub(super) fn has_supervisor() -> bool {
         false
     }
 
+    /// macOS offers no way to adopt orphans, so strays live until their worker ends.
+    #[cfg(unix)]
     pub fn end_strays() {}
 
     pub fn end_terminals(_host: u32) {}

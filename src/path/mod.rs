@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 pub use location::Location;
-pub use native::{from_native, to_native};
+pub use native::{canonical, from_native, to_native};
 
 /// The operating system whose rules a path follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]

@@ -1,8 +1,9 @@
-//! File names that are not valid UTF-8, carried through strings and back without loss.
+//! The running system's paths. File names that are not valid UTF-8 are carried through strings and back without loss.
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
-use std::path::Path;
+use std::io;
+use std::path::{Component, Path, PathBuf};
 
 /// A stray byte stands as this private-use code point plus its value.
 #[cfg(unix)]
@@ -43,4 +44,17 @@ pub fn from_native(name: &OsStr) -> String {
 #[cfg(not(unix))]
 pub fn to_native(text: &str) -> Cow<'_, Path> {
     Path::new(text).into()
+}
+
+/// The path with every link followed and every short name spelled out, as people and other programs write it.
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().map(without_verbatim_prefix)
+}
+
+/// `C:\a` for Windows' `\\?\C:\a`, which people and Node do not expect, wherever both mean the same.
+fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
+    let on_a_drive = matches!(path.components().next(), Some(Component::Prefix(prefix))
+        if matches!(prefix.kind(), std::path::Prefix::VerbatimDisk(_)));
+    let plain = path.to_str().filter(|_| on_a_drive).map(|text| PathBuf::from(&text[4..]));
+    plain.filter(|plain| std::path::absolute(plain).is_ok_and(|same| same.as_os_str() == plain)).unwrap_or(path)
 }

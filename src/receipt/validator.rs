@@ -75,9 +75,9 @@ pub(super) fn run(
     command.args(&config.args).current_dir(folder).env_clear();
     command.envs(KEPT_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    platform::isolate(&mut command);
-    let mut process = Process(command.spawn().map_err(|_| Unfinished::Transport)?);
-    let child = &mut process.0;
+    let (child, family) = platform::Family::start(&mut command).map_err(|_| Unfinished::Transport)?;
+    let mut process = Process { child, family };
+    let child = &mut process.child;
     let (Some(mut stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
         return Err(Unfinished::Transport);
@@ -97,15 +97,15 @@ pub(super) fn run(
     loop {
         if let Ok((index, stream)) = finished.recv_timeout(POLL) {
             if stream.is_truncated {
-                platform::kill_all(child);
+                process.end();
             }
             streams[index] = Some(stream);
         }
-        if let Some(status) = child.try_wait().map_err(|_| Unfinished::Transport)? {
+        if let Some(status) = process.child.try_wait().map_err(|_| Unfinished::Transport)? {
             if let [Some(stdout), Some(stderr)] = streams {
                 return Ok(Run { exit_code: status.code(), signal: platform::signal(status), stdout, stderr });
             }
-            platform::kill_all(child);
+            process.end();
         }
         if stop.load(Ordering::Relaxed) {
             return Err(Unfinished::Aborted);
@@ -126,11 +126,22 @@ fn capture(pipe: impl Read, limit: u64) -> Stream {
 }
 
 /// A validator that does not outlive its run, however that ends.
-struct Process(Child);
+struct Process {
+    child: Child,
+    family: platform::Family,
+}
+
+impl Process {
+    fn end(&mut self) {
+        self.family.end();
+        // It may have left its process group.
+        let _ = self.child.kill();
+    }
+}
 
 impl Drop for Process {
     fn drop(&mut self) {
-        platform::kill_all(&mut self.0);
-        let _ = self.0.wait();
+        self.end();
+        let _ = self.child.wait();
     }
 }

@@ -1,18 +1,23 @@
+use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-pub(super) fn isolate(command: &mut Command) {
-    command.process_group(0);
-}
+/// The validator and whatever it starts.
+pub(super) struct Family(Pid);
 
-/// Ends the validator and whatever it started.
-pub(super) fn kill_all(child: &mut Child) {
-    let _ = killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
-    // It may have left its group.
-    let _ = child.kill();
+impl Family {
+    pub(super) fn start(command: &mut Command) -> io::Result<(Child, Self)> {
+        let child = command.process_group(0).spawn()?;
+        let group = Pid::from_raw(child.id().cast_signed());
+        Ok((child, Self(group)))
+    }
+
+    pub(super) fn end(&self) {
+        let _ = killpg(self.0, Signal::SIGKILL);
+    }
 }
 
 pub(super) fn signal(status: ExitStatus) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -16,8 +16,8 @@ pub fn taken(path: &Path) -> bool {
 /// The absolute path with every link followed, as far as it exists.
 pub fn real(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
-    match (path.canonicalize(), path.parent(), path.file_name()) {
-        (Ok(real), ..) => Ok(without_verbatim_prefix(real)),
+    match (crate::path::canonical(&path), path.parent(), path.file_name()) {
+        (Ok(real), ..) => Ok(real),
         (Err(_), Some(parent), Some(name)) => Ok(real(parent)?.join(name)),
         (Err(error), ..) => Err(error),
     }
@@ -47,14 +47,6 @@ pub fn free_name(path: &Path) -> PathBuf {
     let numbered = (2..).map(|number| format!("{stamped}-{number}"));
     let others = [stamped.clone()].into_iter().chain(numbered).map(|name| path.with_file_name(name));
     [path.to_owned()].into_iter().chain(others).find(|candidate| !taken(candidate)).unwrap_or_default()
-}
-
-/// `C:\a` for Windows' `\\?\C:\a`, which people and Node do not expect, wherever both mean the same.
-fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
-    let on_a_drive = matches!(path.components().next(), Some(Component::Prefix(prefix))
-        if matches!(prefix.kind(), std::path::Prefix::VerbatimDisk(_)));
-    let plain = path.to_str().filter(|_| on_a_drive).map(|text| PathBuf::from(&text[4..]));
-    plain.filter(|plain| std::path::absolute(plain).is_ok_and(|same| same.as_os_str() == plain)).unwrap_or(path)
 }
 
 /// The folder that holds `path`. A root holds itself.

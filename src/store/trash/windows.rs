@@ -2,11 +2,13 @@
 
 use std::fs::{self, FileTimes, Metadata, OpenOptions};
 use std::io;
+use std::os::windows::ffi::OsStrExt;
 use std::os::windows::fs::{FileTypeExt, OpenOptionsExt, symlink_dir, symlink_file};
-use std::path::Path;
+use std::path::{Component, Path, Prefix};
 
-const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
-const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_FLAG_BACKUP_SEMANTICS, FILE_WRITE_ATTRIBUTES, MOVEFILE_WRITE_THROUGH, MoveFileExW,
+};
 
 pub fn mode(_: &Metadata) -> Option<u32> {
     None
@@ -57,6 +59,39 @@ pub fn sync_file_system(_: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
+/// A rename that fails rather than replace anything.
 pub fn rename_to_free_name(from: &Path, to: &Path) -> io::Result<()> {
-    fs::rename(from, to)
+    let (from, to) = (verbatim(from)?, verbatim(to)?);
+    // SAFETY: both strings end in a null.
+    let is_moved = unsafe { MoveFileExW(from.as_ptr(), to.as_ptr(), MOVEFILE_WRITE_THROUGH) } != 0;
+    if is_moved { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+/// `path` as a wide string that starts with `\\?\`, and so may be longer than 260 characters.
+fn verbatim(path: &Path) -> io::Result<Vec<u16>> {
+    let path = std::path::absolute(path)?;
+    let (start, replaced) = match path.components().next() {
+        Some(Component::Prefix(prefix)) if matches!(prefix.kind(), Prefix::Disk(_)) => (r"\\?\", 0),
+        Some(Component::Prefix(prefix)) if matches!(prefix.kind(), Prefix::UNC(..)) => (r"\\?\UNC", 1),
+        _ => ("", 0),
+    };
+    Ok(start.encode_utf16().chain(path.as_os_str().encode_wide().skip(replaced)).chain([0]).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rename_replaces_nothing_however_long_the_path() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("a".repeat(150)).join("b".repeat(150));
+        fs::create_dir_all(&folder).unwrap();
+        let [from, taken, free] = ["from", "taken", "free"].map(|name| folder.join(name));
+        fs::write(&from, "new").unwrap();
+        fs::write(&taken, "old").unwrap();
+        assert_eq!(rename_to_free_name(&from, &taken).unwrap_err().kind(), io::ErrorKind::AlreadyExists);
+        rename_to_free_name(&from, &free).unwrap();
+        assert_eq!([taken, free].map(|file| fs::read_to_string(file).unwrap()), ["old", "new"]);
+    }
 }
