@@ -13,6 +13,8 @@ pub struct Site {
     /// Unknown if neither the environment nor the system names one.
     pub user_home: Location,
     pub dsh_home: Location,
+    /// The folder for temporary files, as the environment spells it.
+    pub temp: String,
 }
 
 impl Site {
@@ -24,7 +26,8 @@ impl Site {
         let user_home = disk.resolve(&Location::unknown(platform), &user_home.unwrap_or_default(), true);
         let dsh_home = dsh_home.map(|path| from_native(path.as_os_str()));
         let dsh_home = dsh_home.as_deref().or(environment.first_of(&["DSH_HOME"])).unwrap_or(home::DEFAULT_FOLDER);
-        Self { platform, dsh_home: disk.resolve(&user_home, dsh_home, true), user_home }
+        let temp = environment.temp().to_owned();
+        Self { platform, dsh_home: disk.resolve(&user_home, dsh_home, true), user_home, temp }
     }
 
     /// Where `text` really leads from `cwd`. The last name is followed only if `follow` is set.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use dsh_accept::effects::Shells;
 use dsh_accept::path::Platform;
-use dsh_accept::policy::{Judgement, Policy};
-use dsh_accept::{Call, Config, Environment};
+use dsh_accept::policy::{Action, Judgement, Policy};
+use dsh_accept::{Call, Config, Environment, ShellUse};
 use serde_json::json;
 
 pub const CMD_CASES: &str = include_str!("../../fixtures/windows/cmd.txt");
@@ -88,4 +88,18 @@ fn windows_hazards_are_stopped_in_any_case_and_previews_pass() {
         let judgement = judge(&policy, "pwsh", command);
         assert_eq!(judgement.decisive().map(|finding| finding.rule.id()), rule, "{command}");
     }
+}
+
+#[test]
+fn a_lasting_powershell_may_have_any_variable_from_an_earlier_call() {
+    let (policy, mut shells) = (policy(), Shells::assuming_new());
+    let mut actions = Vec::new();
+    for _ in 0..2 {
+        let mut call = Call::new("pwsh", json!({ "command": "if ($old) { del $old }" }), r"C:\work\app");
+        call.shell = ShellUse::Continued;
+        let judgement = policy.judge(&call, &shells);
+        actions.push(judgement.action);
+        shells.apply(judgement.shell.unwrap());
+    }
+    assert_eq!(actions, [Action::Allow, Action::Ask]);
 }

@@ -7,6 +7,7 @@ use super::state::{Flow, Options, State};
 use super::syntax::{Connector, Pipeline, Statement};
 use super::variables::Variable;
 use crate::effects::{Machine, Outcome, Truth};
+use crate::path::Platform;
 
 /// A way of leaving a list before its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +50,7 @@ pub(super) struct Shell<'m, 'a> {
 
 impl<'m, 'a> Shell<'m, 'a> {
     pub fn new(machine: &'m mut Machine<'a>, stdin: &str) -> Self {
+        machine.in_git_bash = machine.platform() == Platform::Windows;
         Self {
             machine,
             inputs: vec![Input::new(0, stdin)],

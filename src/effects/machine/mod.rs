@@ -6,6 +6,7 @@ mod listing;
 mod transfer;
 mod unparsed;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -36,6 +37,8 @@ pub(crate) struct Machine<'a> {
     pub hazards: &'a Rules,
     /// The call has set a file's times or permissions, so those on disk may no longer hold.
     pub metadata_changed: bool,
+    /// The call has started a POSIX shell on Windows.
+    pub in_git_bash: bool,
     disk: Disk,
     effects: Vec<Effect>,
     reported: FxHashSet<Effect>,
@@ -70,6 +73,7 @@ impl<'a> Machine<'a> {
             site,
             hazards,
             metadata_changed: false,
+            in_git_bash: false,
             disk: Disk::new(site.platform),
             effects: Vec::new(),
             reported: FxHashSet::default(),
@@ -303,14 +307,21 @@ impl<'a> Machine<'a> {
         FRESH_NAMES.contains(&number)
     }
 
+    /// `text` with Git Bash's `/tmp` replaced by the folder that it stands for.
+    pub fn unmounted<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let rest =
+            text.strip_prefix("/tmp").filter(|rest| self.in_git_bash && (rest.is_empty() || rest.starts_with('/')));
+        rest.map_or(text.into(), |rest| format!("{}{rest}", self.site.temp).into())
+    }
+
     /// Where `text` leads, without following a link in its last name (unless a separator follows it).
     pub fn locate(&mut self, cwd: &Location, text: &str) -> Location {
-        self.disk.resolve(cwd, text, false)
+        self.disk.resolve(cwd, &self.unmounted(text), false)
     }
 
     /// Where `text` leads, following every link.
     pub fn follow(&mut self, cwd: &Location, text: &str) -> Location {
-        self.disk.resolve(cwd, text, true)
+        self.disk.resolve(cwd, &self.unmounted(text), true)
     }
 
     /// What is at `location` now. A link is not followed.

@@ -42,7 +42,7 @@ impl Shell<'_, '_> {
     /// Bash first folds `..` in the text, and only if that leads nowhere follows links before it.
     fn destination(&mut self, from: &Folder, target: &str, is_physical: bool) -> (Folder, Truth) {
         if !is_physical {
-            let logical = from.logical.resolve(target);
+            let logical = from.logical.resolve(&self.machine.unmounted(target));
             let real = self.machine.follow(&from.real, logical.as_str());
             let arrives = self.machine.entry(&real).is(Kind::Folder);
             if arrives.is_possible() {
