@@ -42,8 +42,9 @@ fn a_tree_crosses_file_systems_with_its_modes_times_and_links() {
 #[test]
 fn odd_names_round_trip() {
     let mut names: Vec<std::ffi::OsString> = ["two words", "-rf", "账本.txt", &"长".repeat(85)].map(Into::into).into();
-    #[cfg(unix)]
-    names.extend(["line\nbreak\x1b[2J".into(), "back\\slash *".into()]);
+    if cfg!(unix) {
+        names.extend(["line\nbreak\x1b[2J".into(), "back\\slash *".into()]);
+    }
     #[cfg(target_os = "linux")]
     names.push(std::os::unix::ffi::OsStringExt::from_vec(b"caf\xe9".to_vec()));
 

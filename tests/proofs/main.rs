@@ -13,6 +13,7 @@ mod observer;
 mod receipts;
 #[cfg(unix)]
 mod replay;
+#[cfg(unix)]
 mod rows;
 mod support;
 #[cfg(unix)]

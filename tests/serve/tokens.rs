@@ -217,12 +217,14 @@ fn a_calls_variables_expand_but_move_no_zone_and_a_vanished_folder_falls_back() 
 }
 
 #[test]
-fn sixty_four_processes_spend_one_approval_once_a_hundred_times_running() {
+fn sixty_four_processes_spend_one_approval_once_in_every_round() {
+    // Under Wine each file call goes through one server, and a round takes seconds.
+    let rounds = if cfg!(windows) { 3 } else { 100 };
     let world = World::new();
     let mut hosts: Vec<_> = (0..64).map(|_| world.host()).collect();
     // The file is not there, so no copy slows a round down.
     let (tool, arguments) = ("write", json!({ "file_path": "../.dsh/settings.yaml", "content": "a: 1" }));
-    for round in 0..100 {
+    for round in 0..rounds {
         world.grant(&hosts[0].refused((tool, arguments.clone())));
         for host in &mut hosts {
             host.send(Request::Judge { call: host.call(tool, arguments.clone()), prompt: None });
@@ -230,6 +232,6 @@ fn sixty_four_processes_spend_one_approval_once_a_hundred_times_running() {
         let replies: Vec<_> = hosts.iter_mut().map(|host| host.reply().unwrap()).collect();
         assert_eq!(replies.iter().filter(|reply| matches!(reply, Reply::Allow { .. })).count(), 1, "round {round}");
     }
-    assert_eq!(world.journal("approval-consume").len(), 100);
-    assert_eq!(world.journal("guard-block").len(), 6400);
+    assert_eq!(world.journal("approval-consume").len(), rounds);
+    assert_eq!(world.journal("guard-block").len(), 64 * rounds);
 }

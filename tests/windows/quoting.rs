@@ -88,8 +88,8 @@ fn pwsh_passes_the_words_on() {
 }
 
 #[test]
-fn cmd_passes_the_words_on() {
-    let Some(mut wine) = wine::command() else { return };
+fn cmd_under_wine_passes_the_words_on() {
+    let mut wine = wine::command();
     let root = tempfile::tempdir().unwrap();
     compile("x86_64-w64-mingw32-gcc", &["-municode"], &root.path().join("show.exe"));
     place_in_folders(root.path(), "show.exe");

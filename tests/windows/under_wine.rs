@@ -45,7 +45,7 @@ fn covers(effect: &str, file: &str, is_deep: bool) -> bool {
 
 #[test]
 fn cmd_changes_exactly_the_files_that_the_cases_state() {
-    let Some(mut wine) = wine::command() else { return };
+    let mut wine = wine::command();
     let folder = tempfile::tempdir().unwrap();
     let script: String = cases(CMD_CASES).map(|(line, _)| format!("{}\n{line}\n", reset())).collect();
     wine.arg(wine::typist(folder.path())).args([r"C:\work\app", r"C:\work", r"C:\home"]);

@@ -5,15 +5,9 @@ use std::process::Command;
 
 const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// The exit status with which `scripts/wine-setup` says that this machine cannot run Wine.
-const CANNOT: i32 = 3;
-
-/// `scripts/wine-run`, set up if need be. `None`, with the reason on standard error, where Wine cannot run.
-pub fn command() -> Option<Command> {
-    let setup = Command::new(format!("{PROJECT}/scripts/wine-setup")).stdout(std::process::Stdio::null()).status();
-    let status = setup.unwrap();
-    assert!(status.success() || status.code() == Some(CANNOT), "scripts/wine-setup failed");
-    status.success().then(|| Command::new(format!("{PROJECT}/scripts/wine-run")))
+/// Without `scripts/wine-setup` it only says so, and the test fails.
+pub fn command() -> Command {
+    Command::new(format!("{PROJECT}/scripts/wine-run"))
 }
 
 /// Builds, in `folder`, a program that hands each line of its input to cmd.
