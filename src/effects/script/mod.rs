@@ -1,24 +1,15 @@
 //! JavaScript, Python, Perl and Ruby.
+//!
+//! `syntax` lowers each language to one `tree`, which one `interpreter` evaluates. What a language's standard
+//! library does is modelled in `library`, on top of the `primitives`. `programs` reads each interpreter's command line.
 
-use super::{Invocation, Machine, Outcome};
+mod heap;
+mod interpreter;
+mod library;
+mod primitives;
+mod programs;
+mod syntax;
+mod tree;
+mod value;
 
-/// The body of a `run_code` call.
-pub(super) fn run_code(machine: &mut Machine<'_>, _invocation: &Invocation<'_>, _code: &str) -> Outcome {
-    machine.unknown_code()
-}
-
-pub(super) fn node(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> Outcome {
-    machine.unknown_code()
-}
-
-pub(super) fn python(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> Outcome {
-    machine.unknown_code()
-}
-
-pub(super) fn perl(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> Outcome {
-    machine.unknown_code()
-}
-
-pub(super) fn ruby(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> Outcome {
-    machine.unknown_code()
-}
+pub(super) use programs::{node, perl, python, ruby, run_code};

@@ -1,0 +1,58 @@
+//! The interpreters' command lines.
+
+mod node;
+mod python;
+
+pub(in crate::effects) use node::{node, run_code};
+pub(in crate::effects) use python::python;
+
+use super::interpreter::Interpreter;
+use super::tree::Language;
+use crate::effects::{Invocation, Machine, Outcome, Script};
+use crate::path::Location;
+
+pub(in crate::effects) fn perl(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> Outcome {
+    machine.unknown_code()
+}
+
+pub(in crate::effects) fn ruby(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> Outcome {
+    machine.unknown_code()
+}
+
+/// Stack that a process needs to drop its deepest tree, and how much is added when it is not there.
+const STACK_RESERVE: usize = 3 << 20;
+const STACK_GROWTH: usize = 16 << 20;
+
+/// Starts a process of `language`, whose code sees `argv`, and lets `main` run that code.
+fn process(
+    machine: &mut Machine<'_>,
+    invocation: &Invocation<'_>,
+    language: Language,
+    argv: &[String],
+    main: impl FnOnce(&mut Interpreter<'_, '_>),
+) -> Outcome {
+    stacker::maybe_grow(STACK_RESERVE, STACK_GROWTH, || {
+        let mut interpreter = Interpreter::new(machine, invocation, language, argv);
+        main(&mut interpreter);
+        interpreter.finish()
+    })
+}
+
+/// Whether the script's name stands for standard input.
+fn is_stdin(name: &str) -> bool {
+    matches!(name, "-" | "/dev/stdin" | "/dev/fd/0")
+}
+
+/// Whether `file` belongs to an installed package, which makes it a program like any other that is not known.
+fn is_installed(file: &Location) -> bool {
+    file.names().any(|name| matches!(name, "node_modules" | "site-packages" | "dist-packages" | ".yarn"))
+}
+
+/// The script `name`, or the outcome if it is not to be read.
+fn script(machine: &mut Machine<'_>, invocation: &Invocation<'_>, name: &str) -> Result<Script, Outcome> {
+    let file = machine.follow(invocation.cwd, name);
+    if is_installed(&file) {
+        return Err(machine.opaque(invocation));
+    }
+    machine.read_code(&file).ok_or_else(|| machine.unknown_code())
+}

@@ -1,0 +1,103 @@
+//! `node` and its kin, and DSH's `run_code`.
+
+use super::{is_installed, is_stdin, process};
+use crate::effects::script::interpreter::{Arguments, Interpreter};
+use crate::effects::script::primitives::find_javascript;
+use crate::effects::script::syntax::Grammar;
+use crate::effects::script::tree::Language;
+use crate::effects::script::value::Value;
+use crate::effects::{Invocation, Machine, Outcome};
+
+/// Options whose value may be the next word.
+const TAKE_A_VALUE: [&str; 18] = [
+    "-C", "--conditions", "--env-file", "--env-file-if-exists", "--experimental-loader", "--loader", "--input-type",
+    "--inspect-port", "--title", "--watch-path", "--test-name-pattern", "--test-reporter", "--disable-warning",
+    "--tsconfig", "-P", "--project", "-O", "--compiler-options",
+];
+
+/// The body of a `run_code` call.
+pub(in crate::effects) fn run_code(machine: &mut Machine<'_>, invocation: &Invocation<'_>, code: &str) -> Outcome {
+    let invocation = Invocation { argv: &["node".to_owned()], ..*invocation };
+    process(machine, &invocation, Language::JavaScript, invocation.argv, |it| {
+        let scope = it.module(Language::JavaScript, "__main__", None);
+        it.run_text(code, Grammar::TypeScript, scope);
+    })
+}
+
+#[derive(Default)]
+struct Options<'a> {
+    code: Option<&'a str>,
+    prints: bool,
+    preloads: Vec<&'a str>,
+    reads_variables: bool,
+}
+
+pub(in crate::effects) fn node(machine: &mut Machine<'_>, invocation: &Invocation<'_>) -> Outcome {
+    let (mut options, mut words) = (Options::default(), invocation.arguments().iter().peekable());
+    while let Some(word) = words.next_if(|word| word.starts_with('-') && *word != "-") {
+        let (name, attached) = word.split_once('=').map_or((word.as_str(), None), |(name, value)| (name, Some(value)));
+        options.reads_variables |= name.starts_with("--env-file");
+        options.prints |= matches!(name, "-p" | "--print" | "-pe");
+        if matches!(name, "-p" | "--print") && words.peek().is_some_and(|next| matches!(next.as_str(), "-e" | "--eval")) {
+            continue;
+        }
+        let mut value = || attached.or_else(|| words.next().map(String::as_str));
+        match name {
+            "--" => break,
+            "-c" | "--check" | "-v" | "--version" | "-h" | "--help" => return Outcome::unknown(),
+            "--test" => return machine.opaque(invocation),
+            "--run" => {
+                let argv = ["npm", "run", value().unwrap_or_default()].map(str::to_owned);
+                return machine.run(&Invocation { argv: &argv.into_iter().chain(words.cloned()).collect::<Vec<_>>(), ..*invocation });
+            }
+            "-e" | "--eval" | "-p" | "--print" | "-pe" => options.code = value(),
+            "-r" | "--require" | "--import" => options.preloads.extend(value()),
+            _ if TAKE_A_VALUE.contains(&name) => _ = value(),
+            _ => {}
+        }
+    }
+    let mut argv: Vec<String> = invocation.argv[..1].iter().chain(words).cloned().collect();
+    let script = argv.get(1).filter(|name| options.code.is_none() && !is_stdin(name)).cloned();
+    if let Some(name) = &script {
+        argv[1] = invocation.cwd.resolve(name).as_str().to_owned();
+        if is_installed(&machine.follow(invocation.cwd, name)) {
+            return machine.opaque(invocation);
+        }
+    }
+    process(machine, invocation, Language::JavaScript, &argv, |it| {
+        it.heap[it.environment].open |= options.reads_variables;
+        if invocation.name() == "zx" {
+            options.preloads.push("zx/globals");
+        }
+        for name in options.preloads {
+            load(it, name);
+        }
+        match script {
+            Some(name) => run_file(it, invocation, &name),
+            None => {
+                let scope = it.module(Language::JavaScript, "__main__", None);
+                let value = it.run_text(options.code.unwrap_or(invocation.stdin), Grammar::JavaScript, scope);
+                if let Some(text) = value.filter(|_| options.prints).and_then(|value| it.single_text(&value)) {
+                    it.print(&format!("{text}\n"));
+                }
+            }
+        }
+    })
+}
+
+fn load(it: &mut Interpreter<'_, '_>, name: &str) -> Option<Value> {
+    let prelude = it.prelude(Language::JavaScript);
+    let require = it.member(&Value::Object(prelude), "require")?;
+    it.call(&require, Arguments::of([name.into()]))
+}
+
+fn run_file(it: &mut Interpreter<'_, '_>, invocation: &Invocation<'_>, name: &str) {
+    let file = find_javascript(it, invocation.cwd, name).or_else(|| {
+        let manifest = it.machine.read(invocation.cwd, &format!("{name}/package.json"))?;
+        let manifest: serde_json::Value = serde_json::from_str(&manifest).ok()?;
+        find_javascript(it, invocation.cwd, &format!("{name}/{}", manifest["main"].as_str()?))
+    });
+    if file.and_then(|file| it.local_module(&file, "__main__", Language::JavaScript)).is_none() {
+        it.machine.unknown_code();
+    }
+}

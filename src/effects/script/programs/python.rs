@@ -1,0 +1,85 @@
+//! `python`.
+
+use super::{is_stdin, process, script};
+use crate::effects::script::interpreter::Interpreter;
+use crate::effects::script::primitives::find_python;
+use crate::effects::script::syntax::Grammar;
+use crate::effects::script::tree::Language;
+use crate::effects::script::value::Value;
+use crate::effects::{Invocation, Kind, Machine, Outcome};
+use crate::path::Platform;
+
+pub(in crate::effects) fn python(machine: &mut Machine<'_>, invocation: &Invocation<'_>) -> Outcome {
+    let mut words = invocation.arguments().iter().peekable();
+    while let Some(word) = words.next_if(|word| word.starts_with('-') && *word != "-") {
+        match word.as_str() {
+            "--" => break,
+            "-V" | "-VV" | "--version" | "-h" | "--help" => return Outcome::unknown(),
+            _ if word.starts_with("--") => continue,
+            _ => {}
+        }
+        let Some(at) = word.find(['c', 'm', 'W', 'X']) else { continue };
+        let attached = Some(&word[at + 1..]).filter(|value| !value.is_empty());
+        let Some(value) = attached.or_else(|| words.next().map(String::as_str)) else { return Outcome::unknown() };
+        let argv = |first: &str| [first.to_owned()].into_iter().chain(words.clone().cloned()).collect::<Vec<_>>();
+        match &word[at..=at] {
+            "c" => return inline(machine, invocation, value, &argv("-c")),
+            "m" => return module(machine, invocation, &argv(value)),
+            _ => {}
+        }
+    }
+    let argv: Vec<String> = words.cloned().collect();
+    match argv.first() {
+        None => inline(machine, &Invocation { stdin: "", ..*invocation }, invocation.stdin, &[String::new()]),
+        Some(name) if is_stdin(name) => inline(machine, &Invocation { stdin: "", ..*invocation }, invocation.stdin, &argv),
+        Some(_) => file(machine, invocation, &argv),
+    }
+}
+
+/// Modules are looked for in `first`, then along `PYTHONPATH`.
+fn set_search_path(it: &mut Interpreter<'_, '_>, invocation: &Invocation<'_>, first: &str) {
+    let separator = if invocation.cwd.platform() == Platform::Windows { ';' } else { ':' };
+    let folders = invocation.env.get("PYTHONPATH").into_iter().flat_map(|folders| folders.split(separator));
+    if let Some(list) = it.setting("search_path").as_object() {
+        it.heap[list].items.extend([first].into_iter().chain(folders).map(|folder| Value::from(folder).into()));
+    }
+}
+
+fn inline(machine: &mut Machine<'_>, invocation: &Invocation<'_>, code: &str, argv: &[String]) -> Outcome {
+    process(machine, invocation, Language::Python, argv, |it| {
+        set_search_path(it, invocation, ".");
+        let scope = it.module(Language::Python, "__main__", None);
+        it.run_text(code, Grammar::Python, scope);
+    })
+}
+
+fn file(machine: &mut Machine<'_>, invocation: &Invocation<'_>, argv: &[String]) -> Outcome {
+    let is_folder = machine.stat(invocation.cwd, &argv[0]).kind == Kind::Folder;
+    let name = if is_folder { format!("{}/__main__.py", argv[0]) } else { argv[0].clone() };
+    let file = match script(machine, invocation, &name) {
+        Ok(script) => script.path,
+        Err(outcome) => return outcome,
+    };
+    process(machine, invocation, Language::Python, argv, |it| {
+        set_search_path(it, invocation, file.parent().as_ref().map_or(".", |folder| folder.as_str()));
+        it.local_module(&file, "__main__", Language::Python);
+    })
+}
+
+/// A module that is not the user's own is left to the table of programs, under its name.
+fn module(machine: &mut Machine<'_>, invocation: &Invocation<'_>, argv: &[String]) -> Outcome {
+    let mut is_local = false;
+    let outcome = process(machine, invocation, Language::Python, argv, |it| {
+        set_search_path(it, invocation, ".");
+        let file = find_python(it, &argv[0].replace('.', "/"), "__main__");
+        is_local = file.and_then(|file| it.local_module(&file, "__main__", Language::Python)).is_some();
+    });
+    match argv[0].as_str() {
+        _ if is_local => outcome,
+        "runpy" | "cProfile" | "pdb" if argv.len() > 1 => {
+            let argv: Vec<String> = invocation.argv[..1].iter().chain(&argv[1..]).cloned().collect();
+            machine.run(&Invocation { argv: &argv, ..*invocation })
+        }
+        _ => machine.run(&Invocation { argv, ..*invocation }),
+    }
+}
