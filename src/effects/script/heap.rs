@@ -188,7 +188,8 @@ impl Heap {
     }
 
     fn summary_within(&mut self, values: &[Value], depth: usize) -> Value {
-        let (nils, all): (Vec<&Value>, Vec<&Value>) = values.iter().flat_map(Value::alternatives).partition(|v| v.is_nil());
+        let (nils, all): (Vec<&Value>, Vec<&Value>) =
+            values.iter().flat_map(Value::alternatives).partition(|v| v.is_nil());
         let Some(first) = all.first() else { return Value::Nil };
         let summary = if all.iter().all(|value| value.is_same(first)) {
             (*first).clone()

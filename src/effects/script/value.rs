@@ -205,7 +205,8 @@ pub(super) fn cover(texts: &[&str]) -> String {
     let end = texts.iter().map(ending).min().unwrap_or(0);
     let mut middles = texts.iter().map(|text| &text[start..text.len() - end]);
     let is_name = |middle: &str| !middle.is_empty() && !middle.contains(['/', '\\', hole::ANY]);
-    let is_relative = |text: &&str| !text.is_empty() && !text.starts_with(['/', '\\', hole::ANY]) && !text.contains(':');
+    let is_relative =
+        |text: &&str| !text.is_empty() && !text.starts_with(['/', '\\', hole::ANY]) && !text.contains(':');
     let gap: &[char] = if middles.all(is_name) {
         &[hole::NAME]
     } else if start == 0 && texts.iter().all(|text| is_relative(text) && !text.contains("..")) {

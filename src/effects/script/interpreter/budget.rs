@@ -2,8 +2,8 @@
 
 use super::{Flow, Interpreter};
 use crate::effects::limits;
-use crate::hole;
 use crate::effects::script::value::{Item, Value};
+use crate::hole;
 
 /// Steps that a loop or a recursion may take without touching a file or starting a program: in the first pass over
 /// a call, and in the detailed one.

@@ -164,7 +164,8 @@ impl Interpreter<'_, '_> {
     fn run(&mut self, function: &Rc<Function>, scope: Id, arguments: Vec<Value>, is_summary: bool) -> Flow {
         let start = self.budget.steps;
         self.active.push(Activation { function: Rc::as_ptr(function), arguments, start, is_summary });
-        let (flow, jumps) = self.watching(|this| this.within(scope, function.dialect, |this| this.evaluate(&function.body)));
+        let (flow, jumps) =
+            self.watching(|this| this.within(scope, function.dialect, |this| this.evaluate(&function.body)));
         self.active.pop();
         if function.role == Role::Block {
             self.jumps |= jumps;

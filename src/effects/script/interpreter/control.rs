@@ -124,7 +124,9 @@ impl Interpreter<'_, '_> {
         match (may_go_on, kept.is_empty()) {
             (false, _) => Some(left),
             (true, true) => self.evaluate(right),
-            (true, false) => self.fork(2, |this, way| if way == 0 { Some(this.heap.join(&kept)) } else { this.evaluate(right) }),
+            (true, false) => {
+                self.fork(2, |this, way| if way == 0 { Some(this.heap.join(&kept)) } else { this.evaluate(right) })
+            }
         }
     }
 

@@ -10,7 +10,9 @@ impl Interpreter<'_, '_> {
     pub fn truth(&self, value: &Value) -> Truth {
         let language = self.dialect.language;
         match value {
-            Value::OneOf(values) => values.iter().map(|value| self.truth(value)).reduce(Truth::either).unwrap_or(Truth::Maybe),
+            Value::OneOf(values) => {
+                values.iter().map(|value| self.truth(value)).reduce(Truth::either).unwrap_or(Truth::Maybe)
+            }
             Value::Nil => Truth::No,
             Value::Bool(value) => (*value).into(),
             Value::Unknown | Value::Noise(_) => Truth::Maybe,
@@ -61,7 +63,11 @@ impl Interpreter<'_, '_> {
             Some(text) => text.clone(),
             None if self.heap[id].shape == Shape::List && self.speaks(Language::JavaScript) => {
                 let items = self.heap[id].items.clone();
-                if items.iter().all(|item| is_plain(&item.value)) { self.join_items(&items, ",")? } else { Value::Unknown }
+                if items.iter().all(|item| is_plain(&item.value)) {
+                    self.join_items(&items, ",")?
+                } else {
+                    Value::Unknown
+                }
             }
             None => self
                 .call_first_of(&Value::Object(id), &["__fspath__", "__str__", "toString"], Vec::new())
@@ -113,7 +119,8 @@ impl Interpreter<'_, '_> {
                 let text = self.single_text(text)?;
                 results.iter_mut().for_each(|result| result.push_str(&text));
             } else {
-                let extended = |start: &String| choices.iter().map(|end| format!("{start}{}", end.as_str())).collect::<Vec<_>>();
+                let extended =
+                    |start: &String| choices.iter().map(|end| format!("{start}{}", end.as_str())).collect::<Vec<_>>();
                 results = results.iter().flat_map(extended).collect();
             }
         }

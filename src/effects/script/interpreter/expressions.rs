@@ -46,7 +46,10 @@ impl Interpreter<'_, '_> {
             Node::Function(function) => {
                 // A method does not see its siblings as variables, except in Ruby.
                 let skips = self.heap[self.scope].shape == Shape::ClassBody && !self.speaks(Language::Ruby);
-                Some(Value::Function(Rc::clone(function), self.heap[self.scope].parent.filter(|_| skips).unwrap_or(self.scope)))
+                Some(Value::Function(
+                    Rc::clone(function),
+                    self.heap[self.scope].parent.filter(|_| skips).unwrap_or(self.scope),
+                ))
             }
             Node::Class(base, body) => self.class(base, body),
             Node::Binary(operator, left, right) => {
@@ -89,7 +92,9 @@ impl Interpreter<'_, '_> {
             return value.clone();
         }
         // `node -e` has Node's modules as variables.
-        if self.speaks(Language::JavaScript) && matches!(&**name, "fs" | "os" | "path" | "child_process" | "util" | "url") {
+        if self.speaks(Language::JavaScript)
+            && matches!(&**name, "fs" | "os" | "path" | "child_process" | "util" | "url")
+        {
             return self.evaluate(&Node::native("require", [Node::text(name)])).unwrap_or(Value::Unknown);
         }
         // Perl's variables spring into being.
@@ -192,7 +197,9 @@ impl Interpreter<'_, '_> {
     fn update(&mut self, operator: Operator, target: &Node, value: &Node) -> Flow {
         let place = match target {
             Node::Member(object, name) => Node::Constant(self.evaluate(object)?).member(name),
-            Node::Index(object, key) => Node::Constant(self.evaluate(object)?).index(Node::Constant(self.evaluate(key)?)),
+            Node::Index(object, key) => {
+                Node::Constant(self.evaluate(object)?).index(Node::Constant(self.evaluate(key)?))
+            }
             Node::Local(name) | Node::Hoisted(name) | Node::Variable(name) => Node::Variable(name.clone()),
             _ => return self.evaluate(value),
         };
@@ -253,7 +260,8 @@ impl Interpreter<'_, '_> {
                 let middle = self.make_list(middle)?;
                 self.assign(target, middle)?;
             } else {
-                let item = self.item_at(&items, if rest.is_some_and(|rest| rest < index) { from_end } else { index as i64 });
+                let item =
+                    self.item_at(&items, if rest.is_some_and(|rest| rest < index) { from_end } else { index as i64 });
                 self.assign(target, item)?;
             }
         }

@@ -26,7 +26,12 @@ pub(super) struct Consumer {
 enum Sink {
     List(Id),
     /// If `resumes` is set the generator is a context manager, which goes on however the body ends.
-    Body { round: Rc<Round>, scope: Id, dialect: Dialect, resumes: bool },
+    Body {
+        round: Rc<Round>,
+        scope: Id,
+        dialect: Dialect,
+        resumes: bool,
+    },
 }
 
 impl Interpreter<'_, '_> {
@@ -127,7 +132,8 @@ impl Interpreter<'_, '_> {
     fn round(&mut self, round: &Round, value: Value) -> Flow {
         self.spend(1)?;
         // Python's loops have no scope of their own.
-        let scope = if self.speaks(Language::Python) { self.scope } else { self.heap.create(Shape::Scope, Some(self.scope)) };
+        let scope =
+            if self.speaks(Language::Python) { self.scope } else { self.heap.create(Shape::Scope, Some(self.scope)) };
         self.within(scope, self.dialect, |this| {
             this.assign(&round.target, value)?;
             this.evaluate(&round.body)
@@ -226,7 +232,11 @@ impl Interpreter<'_, '_> {
             let inner = inner?;
             self.drain(&inner);
             let is_list = |value: &Value| self.heap.shaped(value, Shape::List).is_some();
-            return if inner.alternatives().iter().all(is_list) { self.items(&inner) } else { self.items(&Value::Unknown) };
+            return if inner.alternatives().iter().all(is_list) {
+                self.items(&inner)
+            } else {
+                self.items(&Value::Unknown)
+            };
         }
         if self.heap[id].shape != Shape::Dict {
             return if self.speaks(Language::Perl) { Some(vec![object.into()]) } else { self.items(&Value::Unknown) };

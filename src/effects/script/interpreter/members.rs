@@ -123,19 +123,19 @@ impl Interpreter<'_, '_> {
             values.extend(exact.cloned());
         }
         values.extend((object.open && exact.is_none()).then_some(Value::Unknown));
-        if values.len() > 1 {
-            self.spend_on_items(object.fields.len());
+        if object.blurred || !hole::is_known(key) {
+            let searched = object.fields.len();
+            self.spend_on_items(searched);
         }
         (!values.is_empty()).then(|| self.heap.join(&values))
     }
 
     pub fn has_entry(&mut self, id: Id, key: &str) -> Truth {
         let may_lack = |value: &Value| value.alternatives().len() > 1 && value.alternatives().iter().any(Value::is_nil);
-        match self.heap[id].fields.get(key) {
-            Some(value) if hole::is_known(key) && !may_lack(value) => Truth::Yes,
-            _ if self.entry(id, key).is_some() => Truth::Maybe,
-            _ => Truth::No,
+        if hole::is_known(key) && self.heap[id].fields.get(key).is_some_and(|value| !may_lack(value)) {
+            return Truth::Yes;
         }
+        if self.entry(id, key).is_some() { Truth::Maybe } else { Truth::No }
     }
 
     pub fn keys(&mut self, id: Id) -> Option<Vec<Item>> {
@@ -193,9 +193,10 @@ impl Interpreter<'_, '_> {
                 Some(self.heap.join(&present))
             }
             Some(value) => Some(value),
-            None => self
+            None if is_strict => self
                 .call_first_of(&Value::Object(id), &["__missing__"], vec![key.clone()])
-                .unwrap_or(Some(if is_strict { Value::Unknown } else { Value::Nil })),
+                .unwrap_or(Some(Value::Unknown)),
+            None => Some(Value::Nil),
         }
     }
 

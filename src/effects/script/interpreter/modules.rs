@@ -23,8 +23,9 @@ impl Interpreter<'_, '_> {
         self.preludes[language as usize] = Some(scope);
         if !is_own {
             // Perl's and Ruby's names are the members of a class, so that they do not hide Python's from its methods.
-            let globals = self.library_module(file).and_then(|module| self.heap[module].fields.get("Globals")?.as_object());
-            self.heap[scope].fields = globals.map(|globals| self.heap[globals].fields.clone()).unwrap_or_default();
+            let globals =
+                self.library_module(file).and_then(|module| self.heap[module].fields.get("Globals")?.as_object());
+            globals.and_then(|globals| self.copy_fields(scope, &Value::Object(globals)));
         } else if let Some((tree, dialect)) = library::tree(file) {
             self.within(scope, dialect, |this| this.evaluate(&tree));
         }

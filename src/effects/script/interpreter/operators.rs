@@ -48,7 +48,9 @@ impl Interpreter<'_, '_> {
                 let texts = [self.text(left)?, self.text(right)?];
                 self.concatenate(&texts)
             }
-            (Operator::Remainder, Value::Text(format), _) if !is_perl => primitives::percent_format(self, format, right),
+            (Operator::Remainder, Value::Text(format), _) if !is_perl => {
+                primitives::percent_format(self, format, right)
+            }
             (Operator::Multiply, Value::Text(text), _) if !is_perl => match right.as_integer() {
                 Some(count) if (count.max(0) as usize).saturating_mul(text.len()) <= limits::DATA_BYTES => {
                     self.make_text(text.repeat(count.max(0) as usize))
@@ -83,7 +85,8 @@ impl Interpreter<'_, '_> {
         {
             return Some(method.and_then(|method| self.call(&method, Arguments::of([right.clone()]))));
         }
-        self.call_first_of(left, &[name], vec![right.clone()]).or_else(|| self.call_first_of(right, &[reflected], vec![left.clone()]))
+        self.call_first_of(left, &[name], vec![right.clone()])
+            .or_else(|| self.call_first_of(right, &[reflected], vec![left.clone()]))
     }
 
     fn combine_lists(&mut self, operator: Operator, left: &Value, right: &Value) -> Flow {
@@ -179,7 +182,8 @@ impl Interpreter<'_, '_> {
             Value::Object(id) if self.heap[*id].shape == Shape::List => {
                 self.spend_on_items(self.heap[*id].items.len() / 4)?;
                 let is_it = |item: &Item| {
-                    self.equal(&item.value, part, EQUALITY_DEPTH) & if item.is_certain() { Truth::Yes } else { Truth::Maybe }
+                    self.equal(&item.value, part, EQUALITY_DEPTH)
+                        & if item.is_certain() { Truth::Yes } else { Truth::Maybe }
                 };
                 self.heap[*id].items.iter().map(is_it).max().unwrap_or(Truth::No)
             }

@@ -28,7 +28,9 @@ pub(super) const ALL: &[Primitive] = &[
     primitive("decode", "tt", |_, given| {
         let text = given[0].as_str().trim();
         let bytes = match given[1].as_str() {
-            "base64" | "base64url" => STANDARD_NO_PAD.decode(text.trim_end_matches('=').replace('-', "+").replace('_', "/")).ok(),
+            "base64" | "base64url" => {
+                STANDARD_NO_PAD.decode(text.trim_end_matches('=').replace('-', "+").replace('_', "/")).ok()
+            }
             "hex" => hex::decode(text).ok(),
             _ => return Some(given[0].clone()),
         };
@@ -79,8 +81,12 @@ fn to_json(it: &Interpreter<'_, '_>, value: &Value, left: &mut usize) -> Json {
             match object.fields.get(TEXT_FIELD) {
                 Some(text) => to_json(it, text, left),
                 None if object.open || object.items.len() + object.fields.len() > *left => unknown(),
-                None if object.shape == Shape::List => object.items.iter().map(|Item { value, .. }| to_json(it, value, left)).collect(),
-                None => object.fields.iter().map(|(name, value)| (name.to_string(), to_json(it, value, left))).collect(),
+                None if object.shape == Shape::List => {
+                    object.items.iter().map(|Item { value, .. }| to_json(it, value, left)).collect()
+                }
+                None => {
+                    object.fields.iter().map(|(name, value)| (name.to_string(), to_json(it, value, left))).collect()
+                }
             }
         }
         _ => unknown(),

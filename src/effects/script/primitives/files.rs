@@ -14,15 +14,21 @@ const BRACE_CHOICES: usize = 64;
 pub(super) const ALL: &[Primitive] = &[
     primitive("join_path", "pp", |it, given| {
         let (start, rest, platform) = (given[0].as_str(), given[1].as_str(), it.machine.platform());
-        let starts_anew = start.is_empty() || platform.is_absolute(rest) || rest.starts_with(|c| platform.is_separator(c));
-        let gap = if start.ends_with(|c| platform.is_separator(c)) { String::new() } else { platform.separator().into() };
+        let starts_anew =
+            start.is_empty() || platform.is_absolute(rest) || rest.starts_with(|c| platform.is_separator(c));
+        let gap =
+            if start.ends_with(|c| platform.is_separator(c)) { String::new() } else { platform.separator().into() };
         it.make_text(if starts_anew { rest.to_owned() } else { format!("{start}{gap}{rest}") })
     }),
     primitive("normal_path", "pv", |it, given| {
         it.make_text(normal(given[0].as_str(), it.machine.platform(), !given[1].is_nil()))
     }),
-    primitive("absolute_path", "p", |it, given| it.in_cwd(|_, cwd| Some(cwd.resolve(given[0].as_str()).as_str().into()))),
-    primitive("real_path", "p", |it, given| it.in_cwd(|it, cwd| Some(it.machine.follow(cwd, given[0].as_str()).as_str().into()))),
+    primitive("absolute_path", "p", |it, given| {
+        it.in_cwd(|_, cwd| Some(cwd.resolve(given[0].as_str()).as_str().into()))
+    }),
+    primitive("real_path", "p", |it, given| {
+        it.in_cwd(|it, cwd| Some(it.machine.follow(cwd, given[0].as_str()).as_str().into()))
+    }),
     primitive("relative_path", "pp", relative),
     primitive("is_absolute", "p", |it, given| match given[0].as_str() {
         text if text.starts_with(hole::ANY) => UNKNOWN,
@@ -33,11 +39,15 @@ pub(super) const ALL: &[Primitive] = &[
     primitive("extension_of", "p", |it, given| {
         let name = split(given[0].as_str(), it.machine.platform()).1;
         let name = name.trim_start_matches('.');
-        Some(name.rfind('.').map_or(if hole::is_known(name) { "" } else { hole::UNKNOWN_NAME }, |at| &name[at..]).into())
+        Some(
+            name.rfind('.').map_or(if hole::is_known(name) { "" } else { hole::UNKNOWN_NAME }, |at| &name[at..]).into(),
+        )
     }),
-    primitive("matches_pattern", "pt", |_, given| match (hole::known(given[0].as_str()), hole::known(given[1].as_str())) {
-        (Some(name), Some(pattern)) => Some(Value::Bool(Pattern::new(pattern).matches(name))),
-        _ => UNKNOWN,
+    primitive("matches_pattern", "pt", |_, given| {
+        match (hole::known(given[0].as_str()), hole::known(given[1].as_str())) {
+            (Some(name), Some(pattern)) => Some(Value::Bool(Pattern::new(pattern).matches(name))),
+            _ => UNKNOWN,
+        }
     }),
     primitive("test", "pt", test),
     primitive("size", "p", |it, given| {
@@ -48,7 +58,9 @@ pub(super) const ALL: &[Primitive] = &[
         })
     }),
     primitive("read", "p", |it, given| {
-        in_detail(it, |it, cwd| Some(it.machine.read(cwd, given[0].as_str()).as_deref().unwrap_or(hole::UNKNOWN).into()))
+        in_detail(it, |it, cwd| {
+            Some(it.machine.read(cwd, given[0].as_str()).as_deref().unwrap_or(hole::UNKNOWN).into())
+        })
     }),
     primitive("read_link", "p", |it, given| {
         it.in_cwd(|it, cwd| {
@@ -70,7 +82,9 @@ pub(super) const ALL: &[Primitive] = &[
         change(it, |machine, cwd| machine.remove(cwd, given[0].as_str(), removal))
     }),
     primitive("write", "pt_", write),
-    primitive("make_folder", "p", |it, given| change(it, |machine, cwd| machine.make_folder(cwd, given[0].as_str(), true))),
+    primitive("make_folder", "p", |it, given| {
+        change(it, |machine, cwd| machine.make_folder(cwd, given[0].as_str(), true))
+    }),
     primitive("make_temporary", "pt", |it, given| {
         let kind = if given[1].as_str() == "folder" { Kind::Folder } else { Kind::File };
         change(it, |machine, cwd| _ = machine.make_temporary(cwd, given[0].as_str(), kind))?;
@@ -84,9 +98,15 @@ pub(super) const ALL: &[Primitive] = &[
         let options = CopyOptions { recursive: has("recursive"), keep_existing: has("keep"), ..CopyOptions::default() };
         change(it, |machine, cwd| machine.copy(cwd, given[0].as_str(), given[1].as_str(), options))
     }),
-    primitive("rename", "pp", |it, given| change(it, |machine, cwd| machine.rename(cwd, given[0].as_str(), given[1].as_str(), false))),
-    primitive("symlink", "pp", |it, given| change(it, |machine, cwd| machine.symlink(cwd, given[0].as_str(), given[1].as_str(), false))),
-    primitive("hard_link", "pp", |it, given| change(it, |machine, cwd| machine.hard_link(cwd, given[0].as_str(), given[1].as_str(), false))),
+    primitive("rename", "pp", |it, given| {
+        change(it, |machine, cwd| machine.rename(cwd, given[0].as_str(), given[1].as_str(), false))
+    }),
+    primitive("symlink", "pp", |it, given| {
+        change(it, |machine, cwd| machine.symlink(cwd, given[0].as_str(), given[1].as_str(), false))
+    }),
+    primitive("hard_link", "pp", |it, given| {
+        change(it, |machine, cwd| machine.hard_link(cwd, given[0].as_str(), given[1].as_str(), false))
+    }),
 ];
 
 fn change(it: &mut Interpreter<'_, '_>, work: impl Fn(&mut Machine<'_>, &Location)) -> Flow {
@@ -107,7 +127,8 @@ fn normal(text: &str, platform: Platform, keeps_parents: bool) -> String {
     let leading = text.len() - text.trim_start_matches(is_separator).len();
     let mut names: Vec<&str> = Vec::new();
     for name in text.split(is_separator).filter(|name| !matches!(*name, "" | ".")) {
-        let can_leave = names.last().is_some_and(|last| *last != ".." && !last.contains(hole::ANY) && !last.ends_with(':'));
+        let can_leave =
+            names.last().is_some_and(|last| *last != ".." && !last.contains(hole::ANY) && !last.ends_with(':'));
         if name == ".." && can_leave && !keeps_parents {
             names.pop();
         } else {
@@ -115,7 +136,8 @@ fn normal(text: &str, platform: Platform, keeps_parents: bool) -> String {
         }
     }
     let separator = platform.separator().to_string();
-    let normal = separator.repeat(leading.min(if platform == Platform::Windows { 2 } else { 1 })) + &names.join(&separator);
+    let normal =
+        separator.repeat(leading.min(if platform == Platform::Windows { 2 } else { 1 })) + &names.join(&separator);
     if normal.is_empty() { ".".to_owned() } else { normal }
 }
 
@@ -123,7 +145,10 @@ fn normal(text: &str, platform: Platform, keeps_parents: bool) -> String {
 fn split(text: &str, platform: Platform) -> (String, String) {
     let (folder, name) = text.split_at(text.rfind(|c| platform.is_separator(c)).map_or(0, |at| at + 1));
     match name.rfind(hole::ANY) {
-        Some(at) => (format!("{folder}{}", &name[..at + hole::UNKNOWN.len()]), name[at..].replace(hole::ANY, hole::UNKNOWN_NAME)),
+        Some(at) => (
+            format!("{folder}{}", &name[..at + hole::UNKNOWN.len()]),
+            name[at..].replace(hole::ANY, hole::UNKNOWN_NAME),
+        ),
         None => {
             let trimmed = folder.trim_end_matches(|c| platform.is_separator(c));
             (if trimmed.is_empty() || trimmed.ends_with(':') { folder } else { trimmed }.to_owned(), name.to_owned())
@@ -220,7 +245,8 @@ fn glob(it: &mut Interpreter<'_, '_>, given: &[Value]) -> Flow {
     let patterns = if has("braces") { without_braces(pattern) } else { vec![pattern.replace('(', "\\(")] };
     it.in_cwd(|it, cwd| {
         let folder = it.machine.follow(cwd, if given[1].is_nil() { "." } else { given[1].as_str() });
-        let paths: Vec<String> = patterns.iter().flat_map(|pattern| it.machine.glob(&folder, pattern, options)).collect();
+        let paths: Vec<String> =
+            patterns.iter().flat_map(|pattern| it.machine.glob(&folder, pattern, options)).collect();
         let unknown = patterns.iter().filter(|pattern| !hole::is_known(pattern) && paths.is_empty());
         let unknown: Vec<String> = unknown.map(|pattern| glob::unescape(pattern)).collect();
         listing(it, paths.into_iter().chain(unknown))
@@ -233,10 +259,15 @@ fn without_braces(pattern: String) -> Vec<String> {
         let group = pattern.rsplit_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
         match group {
             None => done.push(pattern),
-            Some((_, (choices, _))) if done.len() + pending.len() + choices.matches(',').count() > BRACE_CHOICES || pattern.len() > 4096 => {
+            Some((_, (choices, _)))
+                if done.len() + pending.len() + choices.matches(',').count() > BRACE_CHOICES
+                    || pattern.len() > 4096 =>
+            {
                 done.push(format!("{}{}", pattern.split('{').next().unwrap_or_default(), hole::ANY));
             }
-            Some((start, (choices, end))) => pending.extend(choices.rsplit(',').map(|choice| format!("{start}{choice}{end}"))),
+            Some((start, (choices, end))) => {
+                pending.extend(choices.rsplit(',').map(|choice| format!("{start}{choice}{end}")))
+            }
         }
     }
     done

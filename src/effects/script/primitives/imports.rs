@@ -48,7 +48,11 @@ fn folder_of(it: &mut Interpreter<'_, '_>, file: &Value) -> Location {
     cwd.resolve(file.as_str()).parent().filter(|_| !file.is_nil()).unwrap_or(cwd)
 }
 
-pub(in crate::effects::script) fn find_javascript(it: &mut Interpreter<'_, '_>, folder: &Location, path: &str) -> Option<Location> {
+pub(in crate::effects::script) fn find_javascript(
+    it: &mut Interpreter<'_, '_>,
+    folder: &Location,
+    path: &str,
+) -> Option<Location> {
     const ENDINGS: [&str; 9] = ["", ".js", ".ts", ".cjs", ".mjs", ".json", ".tsx", "/index.js", "/index.ts"];
     let typed = path.strip_suffix("js").map(|stem| format!("{stem}ts"));
     it.find_file(folder, ENDINGS.iter().map(|ending| format!("{path}{ending}")).chain(typed))
@@ -85,7 +89,9 @@ fn require(it: &mut Interpreter<'_, '_>, name: &str, file: &Value) -> Flow {
 /// As `require`, but a module without a default export is its own.
 fn import(it: &mut Interpreter<'_, '_>, given: &[Value]) -> Flow {
     let module = require(it, given[0].as_str(), &given[1])?;
-    if matches!(module, Value::Unknown) || module.as_object().is_some_and(|id| it.heap[id].fields.contains_key("default")) {
+    if matches!(module, Value::Unknown)
+        || module.as_object().is_some_and(|id| it.heap[id].fields.contains_key("default"))
+    {
         return Some(module);
     }
     let namespace = it.heap.record([]);
@@ -95,7 +101,11 @@ fn import(it: &mut Interpreter<'_, '_>, given: &[Value]) -> Flow {
 }
 
 /// The file of the user's module `path`, in which `/` separates the names.
-pub(in crate::effects::script) fn find_python(it: &mut Interpreter<'_, '_>, path: &str, last: &str) -> Option<Location> {
+pub(in crate::effects::script) fn find_python(
+    it: &mut Interpreter<'_, '_>,
+    path: &str,
+    last: &str,
+) -> Option<Location> {
     let (cwd, search_path) = (it.cwd(), it.setting("search_path"));
     it.items(&search_path)?.into_iter().find_map(|folder| {
         let folder = cwd.resolve(&it.single_text(&folder.value)?);

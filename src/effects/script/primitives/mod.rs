@@ -35,6 +35,11 @@ const UNKNOWN: Flow = Some(Value::Unknown);
 
 /// Only the guard's own code names primitives, so a wrong name is a bug, which the library's test finds.
 pub(super) fn named(name: &str) -> &'static Primitive {
-    let tables = [objects::ALL, lists::ALL, texts::ALL, patterns::ALL, files::ALL, processes::ALL, data::ALL, imports::ALL];
-    tables.into_iter().flatten().find(|primitive| primitive.name == name).unwrap_or_else(|| panic!("no primitive {name}"))
+    let tables =
+        [objects::ALL, lists::ALL, texts::ALL, patterns::ALL, files::ALL, processes::ALL, data::ALL, imports::ALL];
+    tables
+        .into_iter()
+        .flatten()
+        .find(|primitive| primitive.name == name)
+        .unwrap_or_else(|| panic!("no primitive {name}"))
 }

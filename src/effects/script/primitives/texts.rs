@@ -2,9 +2,9 @@
 
 use super::{Primitive, UNKNOWN, primitive};
 use crate::effects::Truth;
+use crate::effects::limits;
 use crate::effects::script::interpreter::{Flow, Interpreter};
 use crate::effects::script::value::{Count, Item, Shape, Value, known_suffix};
-use crate::effects::limits;
 use crate::{hole, quote};
 
 /// The widest padding that is followed.
@@ -18,10 +18,18 @@ pub(super) const ALL: &[Primitive] = &[
     primitive("lower", "t", |it, given| it.make_text(given[0].as_str().to_lowercase())),
     primitive("upper", "t", |it, given| it.make_text(given[0].as_str().to_uppercase())),
     primitive("trim", "tt", |it, given| it.make_text(given[0].as_str().trim_matches(trimmed(&given[1])).into())),
-    primitive("trim_start", "tt", |it, given| it.make_text(given[0].as_str().trim_start_matches(trimmed(&given[1])).into())),
-    primitive("trim_end", "tt", |it, given| it.make_text(given[0].as_str().trim_end_matches(trimmed(&given[1])).into())),
-    primitive("without_prefix", "tt", |_, given| Some(given[0].as_str().strip_prefix(given[1].as_str()).unwrap_or(given[0].as_str()).into())),
-    primitive("without_suffix", "tt", |_, given| Some(given[0].as_str().strip_suffix(given[1].as_str()).unwrap_or(given[0].as_str()).into())),
+    primitive("trim_start", "tt", |it, given| {
+        it.make_text(given[0].as_str().trim_start_matches(trimmed(&given[1])).into())
+    }),
+    primitive("trim_end", "tt", |it, given| {
+        it.make_text(given[0].as_str().trim_end_matches(trimmed(&given[1])).into())
+    }),
+    primitive("without_prefix", "tt", |_, given| {
+        Some(given[0].as_str().strip_prefix(given[1].as_str()).unwrap_or(given[0].as_str()).into())
+    }),
+    primitive("without_suffix", "tt", |_, given| {
+        Some(given[0].as_str().strip_suffix(given[1].as_str()).unwrap_or(given[0].as_str()).into())
+    }),
     primitive("find", "tt", |_, given| position(given, |text, part| text.find(part))),
     primitive("find_last", "tt", |_, given| position(given, |text, part| text.rfind(part))),
     primitive("replace", "tttv", replace),
@@ -44,13 +52,23 @@ fn has_end(it: &mut Interpreter<'_, '_>, given: &[Value], at_start: bool) -> Flo
     let text = given[0].as_str();
     let known = if at_start { hole::prefix(text) } else { known_suffix(text) };
     let has = |text: &str, part: &str| if at_start { text.starts_with(part) } else { text.ends_with(part) };
-    let parts = if it.heap.shaped(&given[1], Shape::List).is_some() { it.items(&given[1])? } else { vec![given[1].clone().into()] };
+    let parts = if it.heap.shaped(&given[1], Shape::List).is_some() {
+        it.items(&given[1])?
+    } else {
+        vec![given[1].clone().into()]
+    };
     let mut truth = Truth::No;
     for item in parts {
         let part = it.single_text(&item.value)?;
         truth = truth
             | match hole::known(&part) {
-                Some(part) if has(known, part) => if item.is_certain() { Truth::Yes } else { Truth::Maybe },
+                Some(part) if has(known, part) => {
+                    if item.is_certain() {
+                        Truth::Yes
+                    } else {
+                        Truth::Maybe
+                    }
+                }
                 Some(part) if known.len() == text.len() || !has(part, known) => Truth::No,
                 _ => Truth::Maybe,
             };
@@ -59,7 +77,13 @@ fn has_end(it: &mut Interpreter<'_, '_>, given: &[Value], at_start: bool) -> Flo
 }
 
 fn trimmed(set: &Value) -> impl Fn(char) -> bool {
-    move |character| if set.is_nil() { character.is_whitespace() } else { !hole::is_hole(character) && set.as_str().contains(character) }
+    move |character| {
+        if set.is_nil() {
+            character.is_whitespace()
+        } else {
+            !hole::is_hole(character) && set.as_str().contains(character)
+        }
+    }
 }
 
 fn position(given: &[Value], find: fn(&str, &str) -> Option<usize>) -> Flow {
@@ -84,7 +108,10 @@ fn replace(it: &mut Interpreter<'_, '_>, given: &[Value]) -> Flow {
 
 /// A list of `parts`, in which one with a hole that may hold separators stands for any number.
 pub(super) fn pieces(it: &mut Interpreter<'_, '_>, parts: Vec<&str>) -> Flow {
-    let item = |part: &str| Item { value: part.into(), count: if part.contains(hole::ANY) { Count::Many } else { Count::One } };
+    let item = |part: &str| Item {
+        value: part.into(),
+        count: if part.contains(hole::ANY) { Count::Many } else { Count::One },
+    };
     it.make_list(parts.into_iter().map(item).collect())
 }
 
@@ -104,7 +131,11 @@ fn split(it: &mut Interpreter<'_, '_>, given: &[Value], from_end: bool) -> Flow 
 /// `text` under a format such as `03d` or `<8`.
 fn padded(text: &str, format: &str) -> String {
     let width = format.trim_start_matches(['<', '>', '-']).trim_end_matches(['d', 's', 'i']);
-    let missing = width.parse::<usize>().ok().filter(|width| *width <= WIDTH).map(|width| width.saturating_sub(text.chars().count()));
+    let missing = width
+        .parse::<usize>()
+        .ok()
+        .filter(|width| *width <= WIDTH)
+        .map(|width| width.saturating_sub(text.chars().count()));
     match missing {
         _ if width.is_empty() || !hole::is_known(text) => text.to_owned(),
         Some(missing) if width.starts_with('0') => "0".repeat(missing) + text,
@@ -126,7 +157,8 @@ fn formatted(it: &mut Interpreter<'_, '_>, value: &Value, format: &str, is_quote
 
 /// `printf` and Python's `%`, with a list, a dictionary or one value.
 pub(in crate::effects::script) fn percent_format(it: &mut Interpreter<'_, '_>, format: &str, values: &Value) -> Flow {
-    let items = if it.heap.shaped(values, Shape::List).is_some() { it.items(values)? } else { vec![values.clone().into()] };
+    let items =
+        if it.heap.shaped(values, Shape::List).is_some() { it.items(values)? } else { vec![values.clone().into()] };
     let (mut texts, mut rest, mut next) = (Vec::new(), format, 0);
     while let Some((before, after)) = rest.split_once('%') {
         it.spend(1)?;

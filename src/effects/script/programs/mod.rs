@@ -1,23 +1,17 @@
 //! The interpreters' command lines.
 
 mod node;
+mod one_liners;
 mod python;
 
 pub(in crate::effects) use node::{node, run_code};
+pub(in crate::effects) use one_liners::{perl, ruby};
 pub(in crate::effects) use python::python;
 
 use super::interpreter::Interpreter;
 use super::tree::Language;
 use crate::effects::{Invocation, Machine, Outcome, Script};
 use crate::path::Location;
-
-pub(in crate::effects) fn perl(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> Outcome {
-    machine.unknown_code()
-}
-
-pub(in crate::effects) fn ruby(machine: &mut Machine<'_>, _invocation: &Invocation<'_>) -> Outcome {
-    machine.unknown_code()
-}
 
 /// Stack that a process needs to drop its deepest tree, and how much is added when it is not there.
 const STACK_RESERVE: usize = 3 << 20;

@@ -10,9 +10,24 @@ use crate::effects::{Invocation, Machine, Outcome};
 
 /// Options whose value may be the next word.
 const TAKE_A_VALUE: [&str; 18] = [
-    "-C", "--conditions", "--env-file", "--env-file-if-exists", "--experimental-loader", "--loader", "--input-type",
-    "--inspect-port", "--title", "--watch-path", "--test-name-pattern", "--test-reporter", "--disable-warning",
-    "--tsconfig", "-P", "--project", "-O", "--compiler-options",
+    "-C",
+    "--conditions",
+    "--env-file",
+    "--env-file-if-exists",
+    "--experimental-loader",
+    "--loader",
+    "--input-type",
+    "--inspect-port",
+    "--title",
+    "--watch-path",
+    "--test-name-pattern",
+    "--test-reporter",
+    "--disable-warning",
+    "--tsconfig",
+    "-P",
+    "--project",
+    "-O",
+    "--compiler-options",
 ];
 
 /// The body of a `run_code` call.
@@ -38,7 +53,8 @@ pub(in crate::effects) fn node(machine: &mut Machine<'_>, invocation: &Invocatio
         let (name, attached) = word.split_once('=').map_or((word.as_str(), None), |(name, value)| (name, Some(value)));
         options.reads_variables |= name.starts_with("--env-file");
         options.prints |= matches!(name, "-p" | "--print" | "-pe");
-        if matches!(name, "-p" | "--print") && words.peek().is_some_and(|next| matches!(next.as_str(), "-e" | "--eval")) {
+        if matches!(name, "-p" | "--print") && words.peek().is_some_and(|next| matches!(next.as_str(), "-e" | "--eval"))
+        {
             continue;
         }
         let mut value = || attached.or_else(|| words.next().map(String::as_str));
@@ -48,7 +64,10 @@ pub(in crate::effects) fn node(machine: &mut Machine<'_>, invocation: &Invocatio
             "--test" => return machine.opaque(invocation),
             "--run" => {
                 let argv = ["npm", "run", value().unwrap_or_default()].map(str::to_owned);
-                return machine.run(&Invocation { argv: &argv.into_iter().chain(words.cloned()).collect::<Vec<_>>(), ..*invocation });
+                return machine.run(&Invocation {
+                    argv: &argv.into_iter().chain(words.cloned()).collect::<Vec<_>>(),
+                    ..*invocation
+                });
             }
             "-e" | "--eval" | "-p" | "--print" | "-pe" => options.code = value(),
             "-r" | "--require" | "--import" => options.preloads.extend(value()),

@@ -31,7 +31,9 @@ pub(in crate::effects) fn python(machine: &mut Machine<'_>, invocation: &Invocat
     let argv: Vec<String> = words.cloned().collect();
     match argv.first() {
         None => inline(machine, &Invocation { stdin: "", ..*invocation }, invocation.stdin, &[String::new()]),
-        Some(name) if is_stdin(name) => inline(machine, &Invocation { stdin: "", ..*invocation }, invocation.stdin, &argv),
+        Some(name) if is_stdin(name) => {
+            inline(machine, &Invocation { stdin: "", ..*invocation }, invocation.stdin, &argv)
+        }
         Some(_) => file(machine, invocation, &argv),
     }
 }

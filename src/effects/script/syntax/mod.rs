@@ -1,5 +1,6 @@
 //! Text → the one tree.
 
+mod idioms;
 mod javascript;
 mod nesting;
 mod python;
@@ -55,12 +56,14 @@ pub(super) enum Failure {
 pub(super) fn parse(code: &str, grammar: Grammar, library: bool) -> Result<Node, Failure> {
     let code = code.strip_prefix('\u{FEFF}').unwrap_or(code);
     // A hole outside a string must still parse, so it becomes a letter, and a name with it is an unknown variable.
-    let named = (!hole::is_known(code)).then(|| HOLE_NAMES.iter().fold(code.to_owned(), |code, (hole, name)| code.replace(*hole, name)));
+    let named = (!hole::is_known(code))
+        .then(|| HOLE_NAMES.iter().fold(code.to_owned(), |code, (hole, name)| code.replace(*hole, name)));
     let code = named.as_deref().unwrap_or(code);
     let dialect = Dialect { language: grammar.language(), library };
-    let stack = if library { *STACK.start() } else { (code.len() * STACK_PER_BYTE).clamp(*STACK.start(), *STACK.end()) };
+    let stack =
+        if library { *STACK.start() } else { (code.len() * STACK_PER_BYTE).clamp(*STACK.start(), *STACK.end()) };
     stacker::maybe_grow(stack, stack, || match grammar {
-        Grammar::Perl | Grammar::Ruby => Err(Failure::Syntax),
+        Grammar::Perl | Grammar::Ruby => idioms::lower(code, dialect),
         _ if !library && nesting::is_too_deep(code, grammar) => Err(Failure::TooDeep),
         Grammar::Python => python::lower(code, dialect),
         Grammar::JavaScript | Grammar::TypeScript => javascript::lower(code, grammar, dialect),

@@ -9,8 +9,28 @@ const CHAIN: usize = 4000;
 const OPEN_ANGLES: usize = 128;
 
 const NESTING_WORDS: [&str; 22] = [
-    "if", "else", "for", "while", "do", "with", "new", "typeof", "void", "delete", "await", "yield", "in", "instanceof", "as",
-    "extends", "not", "and", "or", "lambda", "return", "case",
+    "if",
+    "else",
+    "for",
+    "while",
+    "do",
+    "with",
+    "new",
+    "typeof",
+    "void",
+    "delete",
+    "await",
+    "yield",
+    "in",
+    "instanceof",
+    "as",
+    "extends",
+    "not",
+    "and",
+    "or",
+    "lambda",
+    "return",
+    "case",
 ];
 
 /// What a bracket, or the top level, has open.
@@ -40,7 +60,16 @@ struct Scan<'a> {
 
 pub(super) fn is_too_deep(code: &str, grammar: Grammar) -> bool {
     let is_python = grammar == Grammar::Python;
-    let mut scan = Scan { code: code.as_bytes(), at: 0, is_python, level: Level::default(), outer: Vec::new(), total: 0, angles: 0, has_operand: false };
+    let mut scan = Scan {
+        code: code.as_bytes(),
+        at: 0,
+        is_python,
+        level: Level::default(),
+        outer: Vec::new(),
+        total: 0,
+        angles: 0,
+        has_operand: false,
+    };
     let mut word: &[u8] = b"";
     let mut may_end = false;
     while let Some(&byte) = scan.code.get(scan.at) {
@@ -70,7 +99,10 @@ pub(super) fn is_too_deep(code: &str, grammar: Grammar) -> bool {
                 }
             }
         }
-        if scan.outer.len() > limits::NESTING || scan.total > CHAIN || grammar == Grammar::TypeScript && scan.angles > OPEN_ANGLES {
+        if scan.outer.len() > limits::NESTING
+            || scan.total > CHAIN
+            || grammar == Grammar::TypeScript && scan.angles > OPEN_ANGLES
+        {
             return true;
         }
     }

@@ -15,7 +15,8 @@ impl Lowering {
             Declaration::ClassDeclaration(class) => self.class(class),
             Declaration::TSEnumDeclaration(it) => {
                 let member = |(index, member): (usize, &ast::TSEnumMember<'_>)| {
-                    let value = member.initializer.as_ref().map_or(Node::number(index as f64), |value| self.expression(value));
+                    let value =
+                        member.initializer.as_ref().map_or(Node::number(index as f64), |value| self.expression(value));
                     (Some(Node::text(&member.id.static_name())), value)
                 };
                 Node::Map(Shape::Record, it.body.members.iter().enumerate().map(member).collect())
@@ -41,9 +42,12 @@ impl Lowering {
     pub(super) fn pattern(&mut self, pattern: &BindingPattern<'_>, declare: fn(Name) -> Node) -> Node {
         match pattern {
             BindingPattern::BindingIdentifier(name) => declare(name.name.as_str().into()),
-            BindingPattern::AssignmentPattern(it) => Node::Default(self.pattern(&it.left, declare).into(), self.expression(&it.right).into()),
+            BindingPattern::AssignmentPattern(it) => {
+                Node::Default(self.pattern(&it.left, declare).into(), self.expression(&it.right).into())
+            }
             BindingPattern::ArrayPattern(list) => {
-                let target = |target: &Option<_>| target.as_ref().map_or(Node::NIL, |target| self.pattern(target, declare));
+                let target =
+                    |target: &Option<_>| target.as_ref().map_or(Node::NIL, |target| self.pattern(target, declare));
                 let mut targets: Vec<Node> = list.elements.iter().map(target).collect();
                 targets.extend(list.rest.as_ref().map(|rest| self.pattern(&rest.argument, declare).spread()));
                 Node::List(targets)
@@ -60,7 +64,8 @@ impl Lowering {
     pub(super) fn target(&mut self, target: &AssignmentTarget<'_>) -> Node {
         match target {
             AssignmentTarget::ArrayAssignmentTarget(list) => {
-                let target = |target: &Option<_>| target.as_ref().map_or(Node::NIL, |target| self.target_with_default(target));
+                let target =
+                    |target: &Option<_>| target.as_ref().map_or(Node::NIL, |target| self.target_with_default(target));
                 let mut targets: Vec<Node> = list.elements.iter().map(target).collect();
                 targets.extend(list.rest.as_ref().map(|rest| self.target(&rest.target).spread()));
                 Node::List(targets)
@@ -68,7 +73,10 @@ impl Lowering {
             AssignmentTarget::ObjectAssignmentTarget(object) => {
                 let entry = |property: &ast::AssignmentTargetProperty<'_>| match property {
                     ast::AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(it) => {
-                        let target = Node::Default(Node::variable(&it.binding.name).into(), self.optional(it.init.as_ref()).into());
+                        let target = Node::Default(
+                            Node::variable(&it.binding.name).into(),
+                            self.optional(it.init.as_ref()).into(),
+                        );
                         (Some(Node::text(&it.binding.name)), target)
                     }
                     ast::AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => {
@@ -113,7 +121,12 @@ impl Lowering {
             takes: Takes::One,
         };
         let mut all: Vec<Parameter> = parameters.items.iter().map(parameter).collect();
-        all.extend(parameters.rest.as_ref().map(|it| Parameter::new(self.pattern(&it.rest.argument, Node::Local), Takes::Rest)));
+        all.extend(
+            parameters
+                .rest
+                .as_ref()
+                .map(|it| Parameter::new(self.pattern(&it.rest.argument, Node::Local), Takes::Rest)),
+        );
         all
     }
 
@@ -121,7 +134,8 @@ impl Lowering {
         // TypeScript's `constructor(private name)` also sets a field.
         let fields = function.params.items.iter().filter(|it| it.accessibility.is_some() || it.readonly);
         let names = fields.filter_map(|it| it.pattern.get_identifier_name());
-        let mut body: Vec<Node> = names.map(|name| Node::variable(THIS).member(&name).assign(Node::variable(&name))).collect();
+        let mut body: Vec<Node> =
+            names.map(|name| Node::variable(THIS).member(&name).assign(Node::variable(&name))).collect();
         body.extend(function.body.as_ref().map(|body| self.statements(&body.statements)));
         let body = if body.len() == 1 { body.remove(0) } else { Node::Block(body) };
         let lowered = Function::new(self.dialect, Role::Plain, self.parameters(&function.params), body);
@@ -133,7 +147,11 @@ impl Lowering {
             ast::ArrowFunctionBody::FunctionBody(body) => self.statements(&body.statements),
             body => self.expression(body.to_expression()).returned(),
         };
-        Function { is_async: arrow.r#async, ..Function::new(self.dialect, Role::Detached, self.parameters(&arrow.params), body) }.into()
+        Function {
+            is_async: arrow.r#async,
+            ..Function::new(self.dialect, Role::Detached, self.parameters(&arrow.params), body)
+        }
+        .into()
     }
 
     pub(super) fn class(&mut self, class: &ast::Class<'_>) -> Node {
@@ -144,9 +162,12 @@ impl Lowering {
         };
         for element in &class.body.body {
             match element {
-                ClassElement::MethodDefinition(it) if it.kind != ast::MethodDefinitionKind::Set && it.value.body.is_some() => {
+                ClassElement::MethodDefinition(it)
+                    if it.kind != ast::MethodDefinitionKind::Set && it.value.body.is_some() =>
+                {
                     let role = if it.kind == ast::MethodDefinitionKind::Get { Role::Getter } else { Role::Plain };
-                    members.push(member(self.key(&it.key)).assign(Function { role, ..self.function(&it.value) }.into()));
+                    members
+                        .push(member(self.key(&it.key)).assign(Function { role, ..self.function(&it.value) }.into()));
                 }
                 ClassElement::PropertyDefinition(it) if it.r#static => {
                     members.push(member(self.key(&it.key)).assign(self.optional(it.value.as_ref())));
@@ -159,8 +180,14 @@ impl Lowering {
             }
         }
         if !fields.is_empty() {
-            members.push(Node::local("<fields>").assign(Function::new(self.dialect, Role::Plain, Vec::new(), Node::Block(fields)).into()));
+            members.push(
+                Node::local("<fields>")
+                    .assign(Function::new(self.dialect, Role::Plain, Vec::new(), Node::Block(fields)).into()),
+            );
         }
-        Node::Class(self.optional(class.heritage.as_ref().map(|base| &base.expression)).into(), Node::Block(members).into())
+        Node::Class(
+            self.optional(class.heritage.as_ref().map(|base| &base.expression)).into(),
+            Node::Block(members).into(),
+        )
     }
 }

@@ -35,16 +35,21 @@ impl Lowering {
             Expression::NullLiteral(_) => Node::NIL,
             Expression::NumericLiteral(it) => Node::number(it.value),
             Expression::StringLiteral(it) => literal(&it.value),
-            Expression::RegExpLiteral(it) => {
-                Node::variable("__regexp__").call([literal(&it.regex.pattern.text), Node::text(&it.regex.flags.to_string())])
-            }
+            Expression::RegExpLiteral(it) => Node::variable("__regexp__")
+                .call([literal(&it.regex.pattern.text), Node::text(&it.regex.flags.to_string())]),
             Expression::TemplateLiteral(template) => {
                 let mut values = template.expressions.iter();
-                Node::Template(quasis(template).flat_map(|text| [Some(text), values.next().map(|it| self.expression(it))]).flatten().collect())
+                Node::Template(
+                    quasis(template)
+                        .flat_map(|text| [Some(text), values.next().map(|it| self.expression(it))])
+                        .flatten()
+                        .collect(),
+                )
             }
             Expression::TaggedTemplateExpression(it) => {
                 let values = it.quasi.expressions.iter().map(|value| self.expression(value));
-                let arguments: Vec<Node> = [Node::List(quasis(&it.quasi).collect())].into_iter().chain(values).collect();
+                let arguments: Vec<Node> =
+                    [Node::List(quasis(&it.quasi).collect())].into_iter().chain(values).collect();
                 self.expression(&it.tag).call(arguments)
             }
             Expression::Identifier(name) => match name.name.as_str() {
@@ -53,7 +58,9 @@ impl Lowering {
             },
             Expression::ThisExpression(_) => Node::variable(THIS),
             Expression::Super(_) => inherited("constructor"),
-            Expression::ImportMeta(_) => Node::variable("__meta__").call([Node::variable(FILE), Node::variable("module")]),
+            Expression::ImportMeta(_) => {
+                Node::variable("__meta__").call([Node::variable(FILE), Node::variable("module")])
+            }
             Expression::ImportExpression(import) => imported(self.expression(&import.source)),
             Expression::ArrayExpression(list) => {
                 let item = |item: &ast::ArrayExpressionElement<'_>| match item {
@@ -62,7 +69,9 @@ impl Lowering {
                 };
                 Node::List(list.elements.iter().map(item).collect())
             }
-            Expression::ObjectExpression(object) => Node::Map(Shape::Record, object.properties.iter().map(|it| self.property(it)).collect()),
+            Expression::ObjectExpression(object) => {
+                Node::Map(Shape::Record, object.properties.iter().map(|it| self.property(it)).collect())
+            }
             Expression::FunctionExpression(function) => match &function.id {
                 Some(name) => Node::local(&name.name).assign(self.function(function).into()).scoped(),
                 None => self.function(function).into(),
@@ -70,16 +79,18 @@ impl Lowering {
             Expression::ArrowFunctionExpression(arrow) => self.arrow(arrow),
             Expression::ClassExpression(class) => self.class(class),
             Expression::CallExpression(call) => self.call(call),
-            Expression::NewExpression(it) => Node::New(self.expression(&it.callee).into(), self.arguments(&it.arguments)),
+            Expression::NewExpression(it) => {
+                Node::New(self.expression(&it.callee).into(), self.arguments(&it.arguments))
+            }
             Expression::ChainExpression(chain) => match &chain.expression {
                 ast::ChainElement::CallExpression(call) => self.call(call),
                 ast::ChainElement::TSNonNullExpression(it) => self.expression(&it.expression),
                 member => self.member(member.to_member_expression()),
             },
             Expression::AwaitExpression(it) => self.expression(&it.argument),
-            Expression::YieldExpression(it) if it.delegate => {
-                self.optional(it.argument.as_ref()).each(Node::local("<item>"), Node::Yield(Node::variable("<item>").into()))
-            }
+            Expression::YieldExpression(it) if it.delegate => self
+                .optional(it.argument.as_ref())
+                .each(Node::local("<item>"), Node::Yield(Node::variable("<item>").into())),
             Expression::YieldExpression(it) => Node::Yield(self.optional(it.argument.as_ref()).into()),
             Expression::AssignmentExpression(it) => {
                 self.target(&it.left).update(it.operator.as_str().trim_end_matches('='), self.expression(&it.right))
@@ -92,12 +103,18 @@ impl Lowering {
             Expression::BinaryExpression(it) if it.operator.as_str() == "instanceof" => {
                 Node::native("is_instance", [self.expression(&it.left), self.expression(&it.right)])
             }
-            Expression::BinaryExpression(it) => self.expression(&it.left).binary(it.operator.as_str(), self.expression(&it.right)),
-            Expression::LogicalExpression(it) => self.expression(&it.left).binary(it.operator.as_str(), self.expression(&it.right)),
+            Expression::BinaryExpression(it) => {
+                self.expression(&it.left).binary(it.operator.as_str(), self.expression(&it.right))
+            }
+            Expression::LogicalExpression(it) => {
+                self.expression(&it.left).binary(it.operator.as_str(), self.expression(&it.right))
+            }
             Expression::ConditionalExpression(it) => {
                 self.expression(&it.test).choose(self.expression(&it.consequent), self.expression(&it.alternate))
             }
-            Expression::SequenceExpression(it) => Node::Block(it.expressions.iter().map(|it| self.expression(it)).collect()),
+            Expression::SequenceExpression(it) => {
+                Node::Block(it.expressions.iter().map(|it| self.expression(it)).collect())
+            }
             Expression::UnaryExpression(it) => match (it.operator.as_str(), self.expression(&it.argument)) {
                 ("!", operand) => operand.negated(),
                 ("-", operand) => Node::number(0.0).binary("-", operand),
@@ -119,7 +136,9 @@ impl Lowering {
         };
         let value = match (it.kind, &it.value) {
             (ast::PropertyKind::Set, _) => return (None, Node::NIL),
-            (ast::PropertyKind::Get, Expression::FunctionExpression(getter)) => Function { role: Role::Getter, ..self.function(getter) }.into(),
+            (ast::PropertyKind::Get, Expression::FunctionExpression(getter)) => {
+                Function { role: Role::Getter, ..self.function(getter) }.into()
+            }
             (_, value) => self.expression(value),
         };
         (Some(self.key(&it.key)), value)
@@ -127,8 +146,12 @@ impl Lowering {
 
     pub(super) fn member(&mut self, member: &MemberExpression<'_>) -> Node {
         match member {
-            MemberExpression::ComputedMemberExpression(it) => self.expression(&it.object).index(self.expression(&it.expression)),
-            MemberExpression::PrivateFieldExpression(it) => self.expression(&it.object).member(&format!("#{}", it.field.name)),
+            MemberExpression::ComputedMemberExpression(it) => {
+                self.expression(&it.object).index(self.expression(&it.expression))
+            }
+            MemberExpression::PrivateFieldExpression(it) => {
+                self.expression(&it.object).member(&format!("#{}", it.field.name))
+            }
             MemberExpression::StaticMemberExpression(it) => match &it.object {
                 Expression::Super(_) => inherited(&it.property.name),
                 object if self.dialect.library && object.is_specific_id("native") => Node::primitive(&it.property.name),

@@ -24,13 +24,18 @@ pub(super) fn lower(code: &str, grammar: Grammar, dialect: Dialect) -> Result<No
     let (module, typed) = (SourceType::mjs().with_jsx(true), SourceType::ts().with_module(true));
     let script = SourceType::cjs();
     // Node strips types from any code that does not parse without.
-    let kinds = if grammar == Grammar::TypeScript { [typed, typed.with_jsx(true), script] } else { [module, script, typed] };
+    let kinds =
+        if grammar == Grammar::TypeScript { [typed, typed.with_jsx(true), script] } else { [module, script, typed] };
     for kind in kinds {
-        if kind.is_typescript() && grammar != Grammar::TypeScript && super::nesting::is_too_deep(code, Grammar::TypeScript) {
+        if kind.is_typescript()
+            && grammar != Grammar::TypeScript
+            && super::nesting::is_too_deep(code, Grammar::TypeScript)
+        {
             break;
         }
         let allocator = Allocator::default();
-        let options = ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
+        let options =
+            ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
         let parsed = Parser::new(&allocator, code, kind).with_options(options).parse();
         if !parsed.panicked {
             let mut lowering = Lowering { dialect, depth: Depth::default(), labels: Vec::new(), next_round: 0 };
@@ -58,7 +63,11 @@ impl Lowering {
     fn statements(&mut self, statements: &[Statement<'_>]) -> Node {
         let rank = |statement: &&Statement<'_>| match statement {
             Statement::FunctionDeclaration(_) => 0,
-            Statement::ExportDeclaration(export) if matches!(export.declaration, ast::Declaration::FunctionDeclaration(_)) => 0,
+            Statement::ExportDeclaration(export)
+                if matches!(export.declaration, ast::Declaration::FunctionDeclaration(_)) =>
+            {
+                0
+            }
             Statement::ImportDeclaration(_) => 1,
             _ => 2,
         };
@@ -102,7 +111,9 @@ impl Lowering {
                 self.labels.pop();
                 body.labelled(after)
             }
-            Statement::WhileStatement(it) => self.expression(&it.test).repeat(body(self, &it.body), Node::NIL).labelled(label::BREAK),
+            Statement::WhileStatement(it) => {
+                self.expression(&it.test).repeat(body(self, &it.body), Node::NIL).labelled(label::BREAK)
+            }
             Statement::DoWhileStatement(it) => {
                 let step = self.expression(&it.test).choose(Node::NIL, Node::Jump(label::BREAK));
                 Node::boolean(true).repeat(body(self, &it.body), step).labelled(label::BREAK)
@@ -126,7 +137,8 @@ impl Lowering {
             Statement::SwitchStatement(switch) => self.switch(switch),
             Statement::TryStatement(it) => {
                 let handler = it.handler.as_ref().map(|handler| {
-                    let error = handler.param.as_ref().map_or(Node::NIL, |error| self.pattern(&error.pattern, Node::Local));
+                    let error =
+                        handler.param.as_ref().map_or(Node::NIL, |error| self.pattern(&error.pattern, Node::Local));
                     Node::Block(vec![error.assign(Node::UNKNOWN), self.statements(&handler.body.body)]).scoped().into()
                 });
                 let cleanup = it.finalizer.as_ref().map_or(Node::NIL, |cleanup| self.block(&cleanup.body));
@@ -176,7 +188,10 @@ impl Lowering {
     }
 
     fn module_declaration(&mut self, declaration: &ast::ModuleDeclaration<'_>) -> Node {
-        use ast::{ExportDefaultDeclarationKind as Default, ImportDeclarationSpecifier as Specifier, ModuleDeclaration as Module};
+        use ast::{
+            ExportDefaultDeclarationKind as Default, ImportDeclarationSpecifier as Specifier,
+            ModuleDeclaration as Module,
+        };
         let from = |source: &ast::StringLiteral<'_>| imported(super::literal(&source.value));
         match declaration {
             Module::ImportDeclaration(import) if import.import_kind.is_value() => {
@@ -195,17 +210,22 @@ impl Lowering {
                 let mut nodes = vec![self.declaration(&export.declaration)];
                 let mut names: Vec<_> = export.declaration.id().into_iter().collect();
                 if let ast::Declaration::VariableDeclaration(variables) = &export.declaration {
-                    names.extend(variables.declarations.iter().flat_map(|variable| variable.id.get_binding_identifiers()));
+                    names.extend(
+                        variables.declarations.iter().flat_map(|variable| variable.id.get_binding_identifiers()),
+                    );
                 }
                 nodes.extend(names.into_iter().map(|name| exported(&name.name, Node::variable(&name.name))));
                 Node::Block(nodes)
             }
             Module::ExportNamedDeclaration(export) => {
-                let export_one = |it: &ast::ExportSpecifier<'_>| exported(&it.exported.name(), Node::variable(&it.local.name()));
+                let export_one =
+                    |it: &ast::ExportSpecifier<'_>| exported(&it.exported.name(), Node::variable(&it.local.name()));
                 Node::Block(export.specifiers.iter().map(export_one).collect())
             }
             Module::ExportFromDeclaration(export) => {
-                let export_one = |it: &ast::ExportSpecifier<'_>| exported(&it.exported.name(), from(&export.source).member(&it.local.name()));
+                let export_one = |it: &ast::ExportSpecifier<'_>| {
+                    exported(&it.exported.name(), from(&export.source).member(&it.local.name()))
+                };
                 Node::Block(export.specifiers.iter().map(export_one).collect())
             }
             Module::ExportAllDeclaration(export) => match &export.exported {

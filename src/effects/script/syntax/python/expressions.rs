@@ -43,16 +43,20 @@ impl Lowering {
                 };
                 Node::Template(it.value.iter().map(part).collect())
             }
-            Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::Set(ast::ExprSet { elts, .. }) => {
-                Node::List(self.all(elts))
-            }
+            Expr::List(ast::ExprList { elts, .. })
+            | Expr::Tuple(ast::ExprTuple { elts, .. })
+            | Expr::Set(ast::ExprSet { elts, .. }) => Node::List(self.all(elts)),
             Expr::Dict(it) => {
-                let entry = |item: &ast::DictItem| (item.key.as_ref().map(|key| self.expression(key)), self.expression(&item.value));
+                let entry = |item: &ast::DictItem| {
+                    (item.key.as_ref().map(|key| self.expression(key)), self.expression(&item.value))
+                };
                 Node::Map(Shape::Dict, it.items.iter().map(entry).collect())
             }
             Expr::ListComp(ast::ExprListComp { elt, generators, .. })
             | Expr::SetComp(ast::ExprSetComp { elt, generators, .. })
-            | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => collected(self.expression(elt), |add| self.clauses(generators, add)),
+            | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
+                collected(self.expression(elt), |add| self.clauses(generators, add))
+            }
             Expr::DictComp(it) => {
                 let pair = Node::List(vec![self.optional(it.key.as_deref()), self.expression(&it.value)]);
                 Node::variable("__pairs__").call([collected(pair, |add| self.clauses(&it.generators, add))])
@@ -74,9 +78,15 @@ impl Lowering {
                 }
                 self.expression(&call.func).call(arguments)
             }
-            Expr::Lambda(it) => self.function(it.parameters.as_deref(), Role::Plain, |this| this.expression(&it.body).returned()).into(),
+            Expr::Lambda(it) => {
+                self.function(it.parameters.as_deref(), Role::Plain, |this| this.expression(&it.body).returned()).into()
+            }
             Expr::BinOp(it) => self.expression(&it.left).binary(it.op.as_str(), self.expression(&it.right)),
-            Expr::BoolOp(it) => self.all(&it.values).into_iter().reduce(|all, next| all.binary(it.op.as_str(), next)).unwrap_or(Node::NIL),
+            Expr::BoolOp(it) => self
+                .all(&it.values)
+                .into_iter()
+                .reduce(|all, next| all.binary(it.op.as_str(), next))
+                .unwrap_or(Node::NIL),
             Expr::Compare(it) => match (&*it.ops, &*it.comparators) {
                 ([operator], [right]) => self.expression(&it.left).binary(operator.as_str(), self.expression(right)),
                 (_, others) => Node::opaque([self.expression(&it.left), Node::Block(self.all(others))]),
@@ -115,11 +125,15 @@ impl Lowering {
     fn interpolated(&mut self, elements: &ast::InterpolatedStringElements) -> Node {
         let part = |element: &ast::InterpolatedStringElement| match element {
             ast::InterpolatedStringElement::Literal(text) => literal(&text.value),
-            ast::InterpolatedStringElement::Interpolation(it) => match (self.expression(&it.expression), &it.format_spec) {
-                (value, _) if it.conversion == ast::ConversionFlag::Repr => Node::variable("repr").call([value]),
-                (value, Some(format)) => Node::native("pad", [Node::Template(vec![value]), self.interpolated(&format.elements)]),
-                (value, None) => value,
-            },
+            ast::InterpolatedStringElement::Interpolation(it) => {
+                match (self.expression(&it.expression), &it.format_spec) {
+                    (value, _) if it.conversion == ast::ConversionFlag::Repr => Node::variable("repr").call([value]),
+                    (value, Some(format)) => {
+                        Node::native("pad", [Node::Template(vec![value]), self.interpolated(&format.elements)])
+                    }
+                    (value, None) => value,
+                }
+            }
         };
         Node::Template(elements.iter().map(part).collect())
     }

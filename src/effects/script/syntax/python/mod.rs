@@ -45,7 +45,11 @@ impl Lowering {
 
     /// The name as the target of an assignment.
     fn name(&self, name: &str) -> Node {
-        if self.function.outer_names.iter().any(|outer| outer == name) { Node::variable(name) } else { Node::local(name) }
+        if self.function.outer_names.iter().any(|outer| outer == name) {
+            Node::variable(name)
+        } else {
+            Node::local(name)
+        }
     }
 
     /// The first of `cases` whose test holds. Many would nest too deep, so then each one whose test holds is run.
@@ -100,7 +104,10 @@ impl Lowering {
                 let subject = Node::local("<subject>").assign(self.expression(&it.subject));
                 let case = |case: &ast::MatchCase| {
                     let guard = case.guard.as_ref().map_or(Node::boolean(true), |guard| self.expression(guard));
-                    (self.pattern(&case.pattern, Node::variable("<subject>")).binary("and", guard), self.block(&case.body))
+                    (
+                        self.pattern(&case.pattern, Node::variable("<subject>")).binary("and", guard),
+                        self.block(&case.body),
+                    )
                 };
                 let cases = it.cases.iter().map(case).collect();
                 Node::Block(vec![subject, self.first_of(cases)])
@@ -109,10 +116,14 @@ impl Lowering {
             Stmt::ImportFrom(it) => {
                 let module = ".".repeat(it.level as usize) + it.module.as_ref().map_or("", |name| name.as_str());
                 let import = |alias: &ast::Alias| match alias.name.as_str() {
-                    "*" => Node::native("import_all", [Node::native("import_python", [Node::text(&module), Node::variable(FILE)])]),
-                    name => self
-                        .name(alias.asname.as_ref().unwrap_or(&alias.name))
-                        .assign(Node::native("import_from", [Node::text(&module), Node::variable(FILE), Node::text(name)])),
+                    "*" => Node::native(
+                        "import_all",
+                        [Node::native("import_python", [Node::text(&module), Node::variable(FILE)])],
+                    ),
+                    name => self.name(alias.asname.as_ref().unwrap_or(&alias.name)).assign(Node::native(
+                        "import_from",
+                        [Node::text(&module), Node::variable(FILE), Node::text(name)],
+                    )),
                 };
                 Node::Block(it.names.iter().map(import).collect())
             }
@@ -126,7 +137,8 @@ impl Lowering {
     }
 
     fn looped(&mut self, rounds: Node, otherwise: &[Stmt]) -> Node {
-        if otherwise.is_empty() { rounds } else { Node::Block(vec![rounds, self.block(otherwise)]) }.labelled(label::BREAK)
+        if otherwise.is_empty() { rounds } else { Node::Block(vec![rounds, self.block(otherwise)]) }
+            .labelled(label::BREAK)
     }
 
     fn with(&mut self, items: &[ast::WithItem], body: &[Stmt]) -> Node {
@@ -135,7 +147,10 @@ impl Lowering {
             return Node::NIL;
         }
         let target = first.optional_vars.as_ref().map_or(Node::NIL, |target| self.target(target));
-        let node = Node::With(self.expression(&first.context_expr).into(), Round { target, body: self.with(rest, body) }.into());
+        let node = Node::With(
+            self.expression(&first.context_expr).into(),
+            Round { target, body: self.with(rest, body) }.into(),
+        );
         self.depth.leave(node)
     }
 
@@ -155,17 +170,22 @@ impl Lowering {
         let arguments = [Node::text(&alias.name), Node::variable(FILE)];
         match &alias.asname {
             Some(name) => self.name(name).assign(Node::native("import_python", arguments)),
-            None => self.name(alias.name.split('.').next().unwrap_or_default()).assign(Node::native("import_package", arguments)),
+            None => self
+                .name(alias.name.split('.').next().unwrap_or_default())
+                .assign(Node::native("import_package", arguments)),
         }
     }
 
     /// Whether `subject` matches, binding the pattern's names.
     fn pattern(&mut self, pattern: &Pattern, subject: Node) -> Node {
-        let bind = |this: &Self, name: Option<&ast::Identifier>, value| name.map_or(Node::NIL, |name| this.name(name).assign(value));
+        let bind = |this: &Self, name: Option<&ast::Identifier>, value| {
+            name.map_or(Node::NIL, |name| this.name(name).assign(value))
+        };
         match pattern {
             Pattern::MatchValue(it) => subject.binary("==", self.expression(&it.value)),
             Pattern::MatchAs(it) => {
-                let test = it.pattern.as_ref().map_or(Node::boolean(true), |inner| self.pattern(inner, subject.clone()));
+                let test =
+                    it.pattern.as_ref().map_or(Node::boolean(true), |inner| self.pattern(inner, subject.clone()));
                 Node::Block(vec![bind(self, it.name.as_ref(), subject), test])
             }
             Pattern::MatchOr(it) => {
@@ -181,13 +201,26 @@ impl Lowering {
         }
     }
 
-    fn function(&mut self, parameters: Option<&ast::Parameters>, role: Role, body: impl FnOnce(&mut Self) -> Node) -> Function {
+    fn function(
+        &mut self,
+        parameters: Option<&ast::Parameters>,
+        role: Role,
+        body: impl FnOnce(&mut Self) -> Node,
+    ) -> Function {
         let mut all = Vec::new();
         if let Some(parameters) = parameters {
             let mut add = |parameter: &ast::Parameter, default: Option<&Expr>, takes| {
-                all.push(Parameter { target: Node::local(&parameter.name), default: default.map(|it| self.expression(it)), takes });
+                all.push(Parameter {
+                    target: Node::local(&parameter.name),
+                    default: default.map(|it| self.expression(it)),
+                    takes,
+                });
             };
-            parameters.posonlyargs.iter().chain(&parameters.args).for_each(|it| add(&it.parameter, it.default.as_deref(), Takes::One));
+            parameters
+                .posonlyargs
+                .iter()
+                .chain(&parameters.args)
+                .for_each(|it| add(&it.parameter, it.default.as_deref(), Takes::One));
             parameters.vararg.iter().for_each(|it| add(it, None, Takes::Rest));
             parameters.kwonlyargs.iter().for_each(|it| add(&it.parameter, it.default.as_deref(), Takes::Keyword));
             parameters.kwarg.iter().for_each(|it| add(it, None, Takes::OtherKeywords));
@@ -216,14 +249,19 @@ impl Lowering {
             }
         }
         let function = self.function(Some(&it.parameters), role, |this| this.block(&it.body)).into();
-        let value = if decorators.is_empty() { function } else { Node::variable("__decorate__").call([function, Node::List(decorators)]) };
+        let value = if decorators.is_empty() {
+            function
+        } else {
+            Node::variable("__decorate__").call([function, Node::List(decorators)])
+        };
         self.name(&it.name).assign(value)
     }
 
     fn class(&mut self, it: &ast::StmtClassDef) -> Node {
         let base = it.bases().first().filter(|base| base.as_name_expr().is_none_or(|name| name.id != "object"));
         let annotated = it.body.iter().filter_map(|statement| statement.as_ann_assign_stmt()?.target.as_name_expr());
-        let annotations = Node::local("<annotations>").assign(Node::List(annotated.map(|name| Node::text(&name.id)).collect()));
+        let annotations =
+            Node::local("<annotations>").assign(Node::List(annotated.map(|name| Node::text(&name.id)).collect()));
         let body = Node::Block(vec![annotations, self.block(&it.body)]);
         self.name(&it.name).assign(Node::Class(self.optional(base).into(), body.into()))
     }
