@@ -112,8 +112,11 @@ class Globals:
     catfile = catdir = os.path.join
     cwd = getcwd = os.getcwd
     rand = strftime = native.noise
-    tmpdir, readlink, chdir, keys = tempfile.gettempdir, os.readlink, native.change_folder, native.keys
+    tmpdir, readlink, keys = tempfile.gettempdir, os.readlink, native.keys
     push, index, rindex, opendir = native.push, native.find, native.find_last, native.same
+
+    def chdir(path=None):
+        return native.change_folder(os.getenv("HOME") if path is None else path)
 
     def pairs(*values):
         return {values[at]: values[at + 1] for at in range(0, len(values), 2)}
