@@ -5,6 +5,7 @@
 //! stream of events feeds the [`evidence`] and each [`report`].
 
 mod cli;
+mod drill;
 mod evidence;
 mod host;
 mod judge;

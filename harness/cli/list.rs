@@ -15,6 +15,9 @@ pub struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print a Markdown page with a table for each item
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
 }
 
 impl Arguments {
@@ -22,6 +25,9 @@ impl Arguments {
         let cases = self.selection.cases()?;
         if self.json {
             return print(&format!("{:#}\n", cases.iter().map(describe).collect::<Value>()));
+        }
+        if self.markdown {
+            return print(&crate::report::markdown(&cases));
         }
         let width = cases.iter().map(|case| case.id.chars().count()).max().unwrap_or_default();
         let line = |case: &Case| format!("{:<width$}  {}\n", printable(&case.id), printable(&case.title));

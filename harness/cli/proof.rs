@@ -5,8 +5,11 @@ mod mcp;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use dsh_accept::canonical;
 use dsh_accept::proof::{Error, Workspace};
+use dsh_accept::quote::{self, Shell};
+use dsh_accept::text::printable;
 use serde_json::Value;
 
 use super::Exit;
@@ -32,6 +35,13 @@ pub enum Command {
         /// The folder for the report
         #[arg(long, value_name = "DIR")]
         artifact_dir: String,
+    },
+    /// Run three drills on the guard's own restore, in scratch homes, and write their evidence for `verify`
+    #[command(after_help = "Example:\n  accept proof drill my-drill")]
+    Drill {
+        /// A new or empty folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
     },
     /// Serve the checks that need no files over MCP, on standard input and output
     Mcp,
@@ -76,6 +86,13 @@ impl Command {
                 let verification = drill.workspace()?.verify(&drill.manifest, &events, &artifact_dir)?;
                 print(&verification.report)?;
                 Ok(if verification.is_verified { Exit::Passed } else { Exit::Failed })
+            }
+            Self::Drill { folder } => {
+                let shown = folder.to_string_lossy();
+                crate::drill::run(&folder).with_context(|| format!("cannot drill in {}", printable(&shown)))?;
+                let inputs = ["--manifest", "manifest.json", "--events", "events.jsonl", "--artifact-dir", "artifacts"];
+                let words = [&["accept", "proof", "verify", "--workspace-root", &shown][..], &inputs].concat();
+                super::print(&format!("verify the drills with: {}\n", printable(&quote::line(Shell::native(), &words))))
             }
             Self::Mcp => mcp::serve().map(|()| Exit::Passed),
         }

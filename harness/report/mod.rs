@@ -1,5 +1,6 @@
 //! Views of the event stream. Text from a call stays text in each of them.
 
+mod checklist;
 mod junit;
 mod terminal;
 
@@ -8,6 +9,7 @@ use std::fmt::Write;
 use dsh_accept::text::printable;
 
 use crate::judge::Failure;
+pub use checklist::markdown;
 pub use junit::junit;
 pub use terminal::{Terminal, tally};
 

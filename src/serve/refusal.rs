@@ -90,14 +90,14 @@ impl Refusals {
                 if let Some(cause) = &request.verdict.permanent {
                     let _ = write!(text, "\nPERMANENT: no copy can be kept, so there is no undo: {}", printable(cause));
                 }
-                let _ = write!(text, "\n{}", self.how_to_approve(&request.id));
+                let _ = write!(text, "\n{}", self.how_to_approve(&request.id, &call.tool));
             }
         }
         text
     }
 
-    /// The request's id and the line that a person pastes.
-    pub fn how_to_approve(&self, id: &str) -> String {
+    /// The request's id and the line that a person pastes. Whoever gives DSH `pwsh` may well use it themselves.
+    pub fn how_to_approve(&self, id: &str, tool: &str) -> String {
         let line = |shell| quote::line(shell, &[&self.binary, "allow", id, "--home", &self.home]);
         let mut text = format!(
             "To approve it once, the user runs the line below in their own terminal; you cannot. Then send the same \
@@ -106,6 +106,8 @@ impl Refusals {
         );
         if cfg!(windows) && line(Shell::Cmd) != line(Shell::PowerShell) {
             let _ = write!(text, "\nThat line is for PowerShell. In cmd.exe:\n    {}", line(Shell::Cmd));
+        } else if tool == "pwsh" && line(Shell::PowerShell) != line(Shell::native()) {
+            let _ = write!(text, "\nThat line is for sh. In PowerShell:\n    {}", line(Shell::PowerShell));
         }
         text
     }

@@ -141,7 +141,7 @@ impl Guard {
                 format!(
                     "approval request {} created\n{request}{}",
                     request.id,
-                    self.refusals.how_to_approve(&request.id)
+                    self.refusals.how_to_approve(&request.id, &call.tool)
                 )
             }
             Tool::SafetyTrash { limit } => trash.list(at_most(limit, 50).max(1))?.to_string(),
