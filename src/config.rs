@@ -110,7 +110,11 @@ impl Config {
         let located = |error: toml::de::Error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             let line = 1 + before.matches('\n').count();
-            ConfigError::Parse { file: home.config_file(), line, cause: error.message().to_owned() }
+            ConfigError::Parse {
+                file: home.config_file(),
+                line,
+                cause: crate::text::with_lookalike(error.message(), text, line),
+            }
         };
         let mut config: Self = toml::from_str(text).map_err(located)?;
         if !overlay.is_empty() {

@@ -43,6 +43,24 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// A parser's `message` about `line` (from 1), with the likely cause if a character there only looks like ASCII.
+///
+/// Web pages and Chinese input methods supply these, and a parser often notices one line late.
+pub fn with_lookalike(message: &str, text: &str, line: usize) -> String {
+    let is_lookalike =
+        |letter: &char| (letter.is_whitespace() && !letter.is_ascii()) || "“”‘’＝：\u{200b}".contains(*letter);
+    let nearby = (1..).zip(text.lines()).take(line).skip(line.saturating_sub(2));
+    match nearby.filter_map(|(number, line)| Some((number, line.chars().find(is_lookalike)?))).last() {
+        Some((number, letter)) => {
+            format!(
+                "{message} (line {number} has `{letter}`, U+{:04X}, which only looks like ASCII)",
+                u32::from(letter)
+            )
+        }
+        None => message.to_owned(),
+    }
+}
+
 fn steers_display(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -51,6 +69,13 @@ fn steers_display(character: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_lookalike_on_the_line_or_the_one_before_is_named() {
+        let text = "a = 1\nb =\u{a0}2\nc = 3\nd = 4\n";
+        let names_it = |line| with_lookalike("bad", text, line).contains("line 2 has `\u{a0}`, U+00A0");
+        assert_eq!([1, 2, 3, 4].map(names_it), [false, true, true, false]);
+    }
 
     #[test]
     fn a_mark_chooses_the_encoding_and_is_dropped() {

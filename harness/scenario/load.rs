@@ -111,14 +111,19 @@ impl Source {
         Self { name, file, digest: digest::of_bytes(text.as_bytes()), text, built_in }
     }
 
+    fn line(&self, span: Range<usize>) -> usize {
+        1 + memchr::memchr_iter(b'\n', &self.text.as_bytes()[..span.start.min(self.text.len())]).count()
+    }
+
     fn place(&self, span: Range<usize>) -> String {
-        let line = 1 + memchr::memchr_iter(b'\n', &self.text.as_bytes()[..span.start.min(self.text.len())]).count();
-        format!("{}:{line}", self.file)
+        format!("{}:{}", self.file, self.line(span))
     }
 
     fn cases(&self) -> Result<Vec<Case>> {
-        let scenario: Scenario = toml::from_str(&self.text)
-            .map_err(|error| anyhow!("{}: {}", self.place(error.span().unwrap_or_default()), error.message()))?;
+        let scenario: Scenario = toml::from_str(&self.text).map_err(|error| {
+            let line = self.line(error.span().unwrap_or_default());
+            anyhow!("{}:{line}: {}", self.file, text::with_lookalike(error.message(), &self.text, line))
+        })?;
         if scenario.row.is_empty() {
             ensure!(!scenario.step.is_empty(), "{}: a scenario needs a [[step]] or a [row.NAME]", self.place(0..0));
             return Ok(vec![self.case(&scenario, None)?]);

@@ -151,9 +151,10 @@ impl<'a> Reader<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Span), Fault> {
         let last_line = self.lines.count();
         match self.parser.next_event() {
-            Some(event) => event.map_err(|error| Fault {
-                column: error.marker().col(),
-                ..Fault::at(error.marker().line().min(last_line), error.info())
+            Some(event) => event.map_err(|error| {
+                let line = error.marker().line().min(last_line);
+                let cause = crate::text::with_lookalike(error.info(), self.text, line);
+                Fault { line, column: error.marker().col(), cause }
             }),
             None => Err(Fault::at(last_line, "it ends too early")),
         }
