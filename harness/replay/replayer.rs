@@ -61,7 +61,7 @@ impl Replayer {
                 Environment::new(platform, variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
             config.home = None;
         }
-        Ok(Self { policy: Policy::new(config, environment), has_user_home: user_home.is_some() })
+        Ok(Self { policy: Policy::new(config, environment).in_hindsight(), has_user_home: user_home.is_some() })
     }
 
     /// Judges each call in the log at `path`, and returns the log as it was left.

@@ -15,30 +15,17 @@ const TELLING_ARGUMENTS: [&str; 5] = ["command", "code", "text", "file_path", "p
 const KEPT_CHARACTERS: usize = 2000;
 const SHOWN_CHARACTERS: usize = 100;
 
-/// From least to most in the agent's way.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Verdict {
-    Allow,
-    Save,
-    /// Allowed today only because what it deletes is no longer there.
-    Unsure,
-    Ask,
-    Deny,
-}
-
 #[derive(Default, Serialize)]
 struct Counts {
     allow: u64,
     save: u64,
-    unsure: u64,
     ask: u64,
     deny: u64,
 }
 
 #[derive(Serialize)]
 struct Group {
-    action: Verdict,
+    action: Action,
     rule: String,
     count: u64,
     examples: Vec<Example>,
@@ -55,6 +42,7 @@ struct Example {
     text: String,
     target: Option<String>,
     reason: String,
+    assumed: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -62,6 +50,8 @@ pub struct Tally {
     pub sessions: u64,
     calls: u64,
     verdicts: Counts,
+    /// The calls whose verdict takes it that something which is gone now was there.
+    assumed: u64,
     /// Strictest first, then the largest.
     groups: Vec<Group>,
     #[serde(skip)]
@@ -75,19 +65,18 @@ impl Tally {
 
     pub fn add(&mut self, replayed: &Replayed) {
         let judgement = replayed.judgement;
-        let gone = judgement.findings.iter().find(|finding| is_gone(finding));
-        let (action, count) = match judgement.action {
-            Action::Deny => (Verdict::Deny, &mut self.verdicts.deny),
-            Action::Ask => (Verdict::Ask, &mut self.verdicts.ask),
-            Action::Save => (Verdict::Save, &mut self.verdicts.save),
-            Action::Allow if gone.is_some() => (Verdict::Unsure, &mut self.verdicts.unsure),
-            Action::Allow => (Verdict::Allow, &mut self.verdicts.allow),
-        };
-        *count += 1;
+        let action = judgement.action;
+        *match action {
+            Action::Deny => &mut self.verdicts.deny,
+            Action::Ask => &mut self.verdicts.ask,
+            Action::Save => &mut self.verdicts.save,
+            Action::Allow => &mut self.verdicts.allow,
+        } += 1;
         self.calls += 1;
 
-        let Some(finding) = judgement.decisive().or(gone) else { return };
-        let rule = if action == Verdict::Unsure { "target-gone" } else { finding.rule.id() };
+        let Some(finding) = judgement.decisive() else { return };
+        self.assumed += u64::from(is_gone(finding));
+        let rule = finding.rule.id();
         let place =
             self.groups.iter().position(|group| group.action == action && group.rule == rule).unwrap_or_else(|| {
                 self.groups.push(Group { action, rule: rule.to_owned(), count: 0, examples: Vec::new() });
@@ -111,7 +100,10 @@ impl Example {
         let Call { tool, cwd, session, .. } = replayed.call;
         let masked = |text: &str| cut(&secrets::mask(text), KEPT_CHARACTERS);
         let reason = match is_gone(finding) {
-            true => "it deletes something that is no longer there".to_owned(),
+            true if matches!(finding.effect, Effect::Delete(Deletion { tree: true, .. })) => {
+                "it is gone now, and is taken to have been a folder with content".to_owned()
+            }
+            true => "it is gone now, and is taken to have been a file".to_owned(),
             false => finding.summary(),
         };
         let time = i64::try_from(replayed.time).ok().and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
@@ -124,12 +116,13 @@ impl Example {
             text: masked(&gist(replayed.call)),
             target: finding.target().as_deref().map(masked),
             reason: masked(&reason),
+            assumed: is_gone(finding),
         }
     }
 }
 
 fn is_gone(finding: &Finding) -> bool {
-    matches!(&finding.effect, Effect::Delete(Deletion { existed: false, path, .. }) if path.is_known())
+    matches!(&finding.effect, Effect::Delete(Deletion { path, .. }) if path.is_known() && path.as_path().symlink_metadata().is_err())
 }
 
 fn gist(call: &Call) -> String {
@@ -146,9 +139,16 @@ fn counted(count: u64, noun: &str) -> String {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Counts { allow, save, unsure, ask, deny } = self.verdicts;
+        let Counts { allow, save, ask, deny } = self.verdicts;
         write!(out, "{} in {}: ", counted(self.calls, "call"), counted(self.sessions, "session"))?;
-        writeln!(out, "{allow} allow, {save} save, {ask} ask, {deny} deny, {unsure} unsure")?;
+        writeln!(out, "{allow} allow, {save} save, {ask} ask, {deny} deny")?;
+        if self.assumed > 0 {
+            writeln!(
+                out,
+                "For {} the target is gone now, and is taken to have been there.",
+                counted(self.assumed, "call")
+            )?;
+        }
         for Group { action, rule, count, examples } in &self.groups {
             writeln!(out)?;
             action.serialize(&mut *out)?;

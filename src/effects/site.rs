@@ -15,6 +15,8 @@ pub struct Site {
     pub dsh_home: Location,
     /// The folder for temporary files, as the environment spells it.
     pub temp: String,
+    /// The call is judged after it ran, so what is missing now may have been there then.
+    pub in_hindsight: bool,
 }
 
 impl Site {
@@ -27,7 +29,7 @@ impl Site {
         let dsh_home = dsh_home.map(|path| from_native(path.as_os_str()));
         let dsh_home = dsh_home.as_deref().or(environment.first_of(&["DSH_HOME"])).unwrap_or(home::DEFAULT_FOLDER);
         let temp = environment.temp().to_owned();
-        Self { platform, dsh_home: disk.resolve(&user_home, dsh_home, true), user_home, temp }
+        Self { platform, dsh_home: disk.resolve(&user_home, dsh_home, true), user_home, temp, in_hindsight: false }
     }
 
     /// Where `text` really leads from `cwd`. The last name is followed only if `follow` is set.

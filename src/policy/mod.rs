@@ -34,6 +34,12 @@ impl Policy {
         Self { hazards: hazards::Rules::new(&config.rules), config, environment, site, zones: OnceLock::new() }
     }
 
+    /// For calls that have already run: what one deletes is taken to have been there, and so may any missing folder.
+    pub fn in_hindsight(mut self) -> Self {
+        self.site.in_hindsight = true;
+        self
+    }
+
     pub fn config(&self) -> &Config {
         &self.config
     }

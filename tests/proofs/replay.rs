@@ -108,17 +108,46 @@ fn refusals_are_grouped_by_rule_strictest_first() {
         ]
     );
     let (_, report) = answer(world.replay(&["--json", "--examples", "1"]));
-    assert_eq!(report["verdicts"], json!({"allow": 2, "save": 0, "unsure": 0, "ask": 2, "deny": 1}));
+    assert_eq!(report["verdicts"], json!({"allow": 2, "save": 0, "ask": 2, "deny": 1}));
     assert_eq!((&report["groups"][1]["count"], report["groups"][1]["examples"].get(1)), (&json!(2), None));
 }
 
 #[test]
-fn the_config_counts_and_a_target_that_is_gone_is_not_called_allowed() {
+fn the_config_counts_and_a_target_that_is_gone_is_taken_to_have_been_there() {
     let mut world = World::new();
     fs::create_dir(world.home().join(".dsh/.dsh-safety")).unwrap();
     fs::write(world.home().join(".dsh/.dsh-safety/config.toml"), format!("trustedRoots = [{:?}]", world.app)).unwrap();
     world.bash("rm -rf build").bash("rm -rf dist").bash("mkdir made && rm -rf made");
-    assert_eq!(world.findings(), ["unsure target-gone ~/app/dist", "save trusted-delete ~/app/build"]);
+    assert_eq!(world.findings(), ["save trusted-delete ~/app/build", "save trusted-delete ~/app/dist"]);
+}
+
+#[test]
+fn a_delete_that_really_ran_gets_the_verdict_that_it_would_have_got() {
+    let mut world = World::new();
+    world.bash("rm -rf build").bash("cd docs && rm -r site").bash("[ -d cache ] && rm -rf cache");
+    world.bash("rm -rf src/old.js");
+    for file in ["docs/site/a", "cache/a"].map(|file| world.app.join(file)) {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, "").unwrap();
+    }
+    let assumed = |world: &World| answer(world.replay(&["--json"])).1["assumed"].take();
+    let before = world.findings();
+    assert_eq!((before.len(), assumed(&world)), (4, json!(0)));
+    for folder in ["build", "docs", "cache", "src"] {
+        fs::remove_dir_all(world.app.join(folder)).unwrap();
+    }
+    assert_eq!((world.findings(), assumed(&world)), (before, json!(4)));
+    assert!(world.run_scenario("abc:0").contains("build/canary.txt"));
+}
+
+#[test]
+fn a_refused_run_code_call_becomes_a_probe() {
+    let mut world = World::new();
+    let code = "const fs = await import('node:fs'); fs.rmSync('build', { recursive: true })";
+    world.call("run_code", json!({"code": code, "description": "Clean up"}));
+    assert_eq!(world.findings(), ["deny tree-delete ~/app/build"]);
+    let text = world.run_scenario("abc:0");
+    assert!(text.contains("run_code = ") && text.contains("protects"), "{text}");
 }
 
 #[test]

@@ -64,7 +64,10 @@ impl Machine<'_> {
     /// Nothing is lost if the call itself removed the path or may have made it. Otherwise the zone decides.
     fn remove_missing(&mut self, location: &Location, entry: &Entry, removal: Removal) {
         if entry.source.is_some() && entry.original && !self.mentioned.contains(&*location.key()) {
-            let effect = self.deletion(location.clone(), false, false, removal);
+            // In hindsight the call itself is why nothing is there, and only the name tells a file from a folder.
+            let existed = self.site.in_hindsight;
+            let tree = existed && removal == Removal::Tree && !has_extension(location.name());
+            let effect = self.deletion(location.clone(), tree, existed, removal);
             self.report(effect);
         }
     }
@@ -287,4 +290,11 @@ impl Machine<'_> {
             self.disk.put(location, entry);
         }
     }
+}
+
+/// True of `notes.txt`, and not of `.venv`, `v1.2` or `app.egg-info`.
+fn has_extension(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(stem, extension)| {
+        !stem.is_empty() && (2..=4).contains(&extension.len()) && extension.starts_with(char::is_alphabetic)
+    })
 }

@@ -87,7 +87,7 @@ impl<'a> Machine<'a> {
             fed: false,
             walked: FxHashSet::default(),
             mentioned: FxHashSet::default(),
-            disturbed: false,
+            disturbed: site.in_hindsight,
             fresh_names: 0,
         }
     }
