@@ -18,9 +18,16 @@ use crate::{Config, Home, path};
 /// `status` found a fault. Every error, of usage too, is 1.
 const DEGRADED: u8 = 3;
 
+const EXAMPLES: &str = "Without a command, dsh-guard shows its status.
+
+Examples:
+  dsh-guard install                  guard every profile
+  dsh-guard trust ~/code/app         let the agent delete there, undoably
+  dsh-guard explain 'rm -rf build'   see what the guard would say";
+
 /// Stops the tool calls of a DeepSeek Harness agent that would destroy files.
 #[derive(Parser)]
-#[command(name = "dsh-guard", version, after_help = "Without a command, dsh-guard shows its status.")]
+#[command(name = "dsh-guard", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(flatten)]
     globals: Globals,
@@ -96,6 +103,9 @@ enum Command {
     #[command(flatten)]
     Evidence(evidence::Command),
     /// Print a completion script for a shell
+    #[command(after_help = "Examples:
+  dsh-guard completions bash > ~/.local/share/bash-completion/completions/dsh-guard
+  dsh-guard completions powershell | Out-String | Invoke-Expression")]
     Completions { shell: clap_complete::Shell },
 }
 

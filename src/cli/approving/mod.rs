@@ -17,17 +17,22 @@ use crate::store::Store;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Show the guard's health, trash, snapshots and open approvals; exits 3 while it is degraded
+    #[command(after_help = "Examples:\n  dsh-guard status\n  dsh-guard status --json")]
     Status(Format),
     /// List the requests that are waiting or granted
+    #[command(after_help = "Example:\n  dsh-guard approvals")]
     Approvals(Format),
     /// Look at a request and approve it once
     #[command(after_help = "Examples:\n  dsh-guard allow 3f9a01c2\n  dsh-guard allow --path ~/old-notes --recursive")]
     Allow(allow::Arguments),
     /// Withdraw a request or its grant
+    #[command(after_help = "Example:\n  dsh-guard revoke 3f9a01c2")]
     Revoke { id: String },
     /// Let the agent delete in a project without asking, with every delete undoable
+    #[command(after_help = "Examples:\n  dsh-guard trust ~/code/app\n  dsh-guard trust ~/code/app --remove")]
     Trust(trust::Arguments),
     /// Show the latest journal records
+    #[command(after_help = "Examples:\n  dsh-guard journal\n  dsh-guard journal 200 --json")]
     Journal {
         /// How many
         #[arg(value_name = "N", default_value_t = 20)]
@@ -36,8 +41,10 @@ pub(super) enum Command {
         format: Format,
     },
     /// Show the mode and the roots of each zone
+    #[command(after_help = "Examples:\n  dsh-guard policy\n  dsh-guard policy --confirm-root /data")]
     Policy(Format),
     /// Answer the plugin's JSON lines on standard input
+    #[command(after_help = "Example:\n  dsh-guard serve < requests.jsonl")]
     Serve,
 }
 

@@ -16,6 +16,8 @@ pub(super) enum Command {
   echo '{"tool":"bash","arguments":{"command":"rm notes.txt"},"cwd":"/home/sam"}' | dsh-guard judge"#)]
     Judge,
     /// Answer one PreToolUse hook call of Claude Code or Codex
+    #[command(after_help = r#"Example:
+  echo '{"tool_name":"Bash","tool_input":{"command":"rm notes.txt"},"cwd":"/home/sam"}' | dsh-guard hook"#)]
     Hook,
     /// Show what a command would do, and the verdict that it would get
     #[command(after_help = "Examples:
@@ -23,6 +25,7 @@ pub(super) enum Command {
   dsh-guard explain --tool pwsh --platform windows --cwd 'C:\\app' 'del *.log'")]
     Explain(explain::Arguments),
     /// List the hazard rules, with the changes in your config
+    #[command(after_help = "Examples:\n  dsh-guard rules\n  dsh-guard rules --json")]
     Rules(rules::Arguments),
 }
 

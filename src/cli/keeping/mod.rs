@@ -22,22 +22,31 @@ use crate::text::printable;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Put the guard into DSH, for every profile
+    #[command(after_help = "Examples:\n  dsh-guard install\n  dsh-guard install --profile web --only guard")]
     Install(install::Install),
     /// Take the guard out of DSH; the trash, snapshots and journal stay
+    #[command(after_help = "Examples:\n  dsh-guard uninstall\n  dsh-guard uninstall --only receipts")]
     Uninstall(install::Selection),
     /// Write a package for `dsh plugin add`
+    #[command(after_help = "Example:\n  dsh-guard bundle ./guard-bundle")]
     Bundle(install::Bundle),
     /// Move a file or folder to the trash
+    #[command(after_help = "Examples:\n  dsh-guard delete build --preview\n  dsh-guard delete ~/old-notes --force")]
     Delete(trash::Delete),
     /// List the trash, or empty it
+    #[command(after_help = "Examples:\n  dsh-guard trash --limit 10\n  dsh-guard trash --empty")]
     Trash(trash::List),
     /// Bring back an entry of the trash
+    #[command(after_help = "Examples:\n  dsh-guard undo ID\n  dsh-guard undo ID --to ~/recovered")]
     Undo(trash::Undo),
     /// Copy the files that DSH boots from, or list the copies
+    #[command(after_help = "Examples:\n  dsh-guard snapshot before-upgrade\n  dsh-guard snapshot --list")]
     Snapshot(snapshots::Take),
     /// Put a snapshot's files back, all or none
+    #[command(after_help = "Examples:\n  dsh-guard restore ID\n  dsh-guard restore ID --confirm")]
     Restore(snapshots::Restore),
     /// Say whether DSH will boot with every plugin, and if not, where and why
+    #[command(after_help = "Examples:\n  dsh-guard check\n  dsh-guard check --home /srv/dsh --json")]
     Check(Format),
 }
 
