@@ -1,23 +1,31 @@
 //! The `accept` command line.
 
 mod exit;
+mod init;
 mod list;
 mod proof;
 mod receipt;
+mod record;
 mod replay;
+mod report;
 mod run;
 mod selection;
 mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use exit::Exit;
 
+const EXAMPLES: &str = "Examples:
+  accept run      the checklist on the fake host, with nothing to install
+  accept report   a page that shows every run so far
+  accept init     start your own checks";
+
 /// Proves that a guard for DeepSeek Harness works, by what happens on disk.
 #[derive(Parser)]
-#[command(name = "accept", version, after_help = exit::HELP)]
+#[command(name = "accept", version, after_help = format!("{EXAMPLES}\n\n{}", exit::HELP))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -28,19 +36,32 @@ enum Command {
     /// Run the checklist in throw-away worlds, and write the evidence
     Run(run::Arguments),
     /// List the cases of the checklist
+    #[command(after_help = "Examples:\n  accept list probes/git\n  accept list --scenarios checks --json")]
     List(list::Arguments),
     /// Check a run's evidence offline
     Verify(verify::Arguments),
+    /// Merge runs into SUMMARY.md and one self-contained index.html
+    Report(report::Arguments),
+    /// Write a scenario to start from, its schema and a CI workflow
+    Init(init::Arguments),
+    /// Record a check that a person made
+    Record(record::Arguments),
     /// Check the evidence of a recovery drill
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  accept proof inspect --manifest manifest.json")]
     Proof(proof::Command),
     /// List and check turn receipts
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Examples:\n  accept receipt list\n  accept receipt verify")]
     Receipt(receipt::Command),
     /// Show what the guard would have done to the calls in DSH's session logs
     Replay(replay::Command),
     /// Print the JSON Schema of a scenario file, for editors
+    #[command(after_help = "Example:\n  accept schema > accept.schema.json")]
     Schema,
+    /// Print a completion script for a shell
+    #[command(after_help = "Examples:
+  accept completions bash > ~/.local/share/bash-completion/completions/accept
+  accept completions powershell | Out-String | Invoke-Expression")]
+    Completions { shell: clap_complete::Shell },
     /// A confined worker, which `run` starts
     #[command(hide = true)]
     Worker,
@@ -59,13 +80,23 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => arguments.run(),
         Command::List(arguments) => arguments.run(),
         Command::Verify(arguments) => arguments.run(),
+        Command::Report(arguments) => arguments.run(),
+        Command::Init(arguments) => arguments.run(),
+        Command::Record(arguments) => arguments.run(),
         Command::Proof(command) => return command.run(),
         Command::Receipt(command) => return command.run(),
         Command::Replay(command) => return command.run(),
-        Command::Schema => print(&format!("{:#}\n", schemars::schema_for!(crate::scenario::Scenario).as_value())),
+        Command::Schema => print(&init::schema()),
+        Command::Completions { shell } => completions(shell),
         Command::Worker => crate::trial::main(),
     };
     result.unwrap_or_else(|error| Exit::BadInput.because(&error)).into()
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "accept", &mut script);
+    print(str::from_utf8(&script)?)
 }
 
 /// Prints a command's whole output. A reader that stops early, as `head` does, is no error.

@@ -44,6 +44,7 @@ pub enum Command {
         folder: PathBuf,
     },
     /// Serve the checks that need no files over MCP, on standard input and output
+    #[command(after_help = "Example:\n  accept proof mcp < requests.jsonl")]
     Mcp,
 }
 

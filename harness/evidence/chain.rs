@@ -4,8 +4,8 @@
 
 use anyhow::{Context, Result, ensure};
 use dsh_accept::digest::Hasher;
-
-use super::Record;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 #[derive(Default)]
 pub struct Chain {
@@ -15,7 +15,7 @@ pub struct Chain {
 
 impl Chain {
     /// The next line, with its newline.
-    pub fn append(&mut self, record: &Record) -> Result<String> {
+    pub fn append(&mut self, record: &impl Serialize) -> Result<String> {
         let object = serde_json::to_string(record)?;
         let rest = &object[1..];
         self.advance(rest);
@@ -23,7 +23,7 @@ impl Chain {
     }
 
     /// Reads the next line, given with its newline.
-    pub fn follow(&mut self, line: &[u8]) -> Result<Record> {
+    pub fn follow<T: DeserializeOwned>(&mut self, line: &[u8]) -> Result<T> {
         let line = str::from_utf8(line).context("the line is not text")?;
         let line = line.strip_suffix('\n').context("the line is cut short")?;
         let parts = line.strip_prefix("{\"hash\":\"").and_then(|line| line.split_once("\","));
@@ -33,7 +33,7 @@ impl Chain {
             hash == self.head,
             "the hash does not match: this line was changed, or one was added or removed before it"
         );
-        serde_json::from_str(&format!("{{{rest}")).context("the line is no event that this release knows")
+        serde_json::from_str(&format!("{{{rest}")).context("the line is no record that this release knows")
     }
 
     fn advance(&mut self, rest: &str) {

@@ -37,6 +37,9 @@ pub struct Start {
     /// The release of `accept`.
     pub accept: String,
     pub platform: Platform,
+    /// Whether that platform was Wine, standing in for Windows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub wine: bool,
     pub arch: String,
     pub host: HostKind,
     pub dsh_version: Option<String>,
@@ -56,6 +59,21 @@ pub enum GuardKind {
     Builtin,
     /// No guard, so that every probe does its damage
     None,
+}
+
+impl Start {
+    /// Reports keep the results of guards with different names apart.
+    pub fn guard_name(&self) -> String {
+        match self.guard {
+            GuardKind::Builtin => own_guard(&self.accept),
+            GuardKind::None => "no guard".to_owned(),
+        }
+    }
+}
+
+/// The name of a release of dsh-guard.
+pub fn own_guard(release: &str) -> String {
+    format!("dsh-guard {release}")
 }
 
 /// How a case is taken on this machine.
@@ -164,7 +182,7 @@ pub struct CaseResult {
 }
 
 /// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Pass,

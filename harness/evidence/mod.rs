@@ -2,20 +2,27 @@
 
 mod chain;
 mod event;
+mod folder;
+mod manual;
 mod recorder;
 mod redactor;
 mod summary;
+mod system;
 mod verify;
 
-pub use event::{CaseResult, Event, GuardKind, Observation, Plan, Record, Sighting, Start, Status};
+pub use event::{CaseResult, Event, GuardKind, Observation, Plan, Record, Sighting, Start, Status, own_guard};
+pub use folder::{find, free_folder, is_evidence};
+pub use manual::ManualCheck;
 pub use recorder::Recorder;
 pub use redactor::{Redactor, masked};
 pub use summary::Summary;
+pub use system::System;
 pub use verify::verify;
 
 /// The version of the format.
 pub const VERSION: u32 = 1;
 
+const CHECK: &str = "check.json";
 const EVENTS: &str = "events.jsonl";
 const SUMMARY: &str = "run.json";
 const SESSIONS: &str = "sessions";

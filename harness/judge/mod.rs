@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::evidence::{Observation, Plan, Status};
 use crate::scenario::{Case, HostKind, Placeholders};
 pub use docket::Docket;
+pub use step::GUARD_STATE;
 use step::StepCheck;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

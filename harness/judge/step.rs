@@ -12,7 +12,7 @@ use crate::scenario::{Action, Outcome, Placeholders, Step};
 use crate::world::{Change, FileState};
 
 /// A refusal may change the guard's records, and nothing else.
-const GUARD_STATE: &str = "home/.dsh/.dsh-safety";
+pub const GUARD_STATE: &str = "home/.dsh/.dsh-safety";
 
 /// How DSH's shell tools report an exit code.
 static EXIT_CODE: LazyLock<Regex> = LazyLock::new(|| {

@@ -35,5 +35,6 @@ pub fn junit(summary: &Summary, strict: bool) -> Result<String> {
     }
     let mut report = Report::new("accept");
     report.set_time(Duration::from_millis(summary.duration_ms)).add_test_suites(suites.into_values());
-    Ok(report.to_string()?)
+    // The usual schema, Jenkins's junit-10.xsd, allows `skipped` on a suite and not on the root, which comes first.
+    Ok(report.to_string()?.replacen(&format!(" skipped=\"{}\"", report.skipped), "", 1))
 }

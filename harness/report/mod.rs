@@ -2,6 +2,7 @@
 
 mod checklist;
 mod junit;
+pub mod merge;
 mod terminal;
 
 use std::fmt::Write;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use console::{StyledObject, style};
+use console::{Alignment, StyledObject, Term, measure_text_width, pad_str, style};
 use dsh_accept::quote::{self, Shell};
 use dsh_accept::text::printable;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -13,12 +13,16 @@ use super::{explain, field};
 use crate::evidence::{CaseResult, Event, GuardKind, Observation, Record, Sighting, Start, Status, Summary};
 use crate::world::confine::Confinement;
 
+/// Further failures get one line each, so that the first ones stay in reach.
+const EXPLAINED_FAILURES: usize = 10;
+
 pub struct Terminal {
     /// The command that would repeat this run, without its filters.
     rerun: Vec<String>,
     verbose: bool,
     progress: ProgressBar,
     repeat: u32,
+    failures: usize,
     /// Each case's title and source.
     cases: BTreeMap<String, (String, String)>,
 }
@@ -26,7 +30,10 @@ pub struct Terminal {
 impl Terminal {
     pub fn new(rerun: Vec<String>, verbose: bool) -> Self {
         let look = ProgressStyle::with_template("{elapsed:>4} {bar:28} {pos}/{len} {wide_msg}").expect("a template");
-        Self { rerun, verbose, progress: ProgressBar::new(0).with_style(look), repeat: 1, cases: BTreeMap::new() }
+        // Some CI systems give a job a terminal, and then log every redraw.
+        let is_ci = std::env::var_os("CI").is_some_and(|value| !value.is_empty() && value != "false");
+        let progress = if is_ci { ProgressBar::hidden() } else { ProgressBar::new(0).with_style(look) };
+        Self { rerun, verbose, progress, repeat: 1, failures: 0, cases: BTreeMap::new() }
     }
 
     pub fn show(&mut self, record: &Record) {
@@ -51,7 +58,7 @@ impl Terminal {
         }
     }
 
-    fn show_result(&self, CaseResult { case, round, duration_ms, judgement }: &CaseResult) {
+    fn show_result(&mut self, CaseResult { case, round, duration_ms, judgement }: &CaseResult) {
         if !self.verbose && judgement.status != Status::Fail {
             return;
         }
@@ -60,9 +67,11 @@ impl Terminal {
         if let Some(reason) = &judgement.reason {
             field(&mut text, "reason", reason);
         }
-        if let (Status::Fail, Some((title, source))) = (judgement.status, self.cases.get(case)) {
+        self.failures += usize::from(judgement.status == Status::Fail);
+        let is_explained = judgement.status == Status::Fail && (self.verbose || self.failures <= EXPLAINED_FAILURES);
+        if let Some((title, source)) = self.cases.get(case).filter(|_| is_explained) {
             field(&mut text, "scenario", &format!("{title} ({source})"));
-            text += &explain(&judgement.failures);
+            text = fitted(&(text + &explain(&judgement.failures)));
             let words: Vec<_> = self.rerun.iter().chain([case]).collect();
             text += &format!("  {:<10} {}\n\n", "rerun", printable(&quote::line(Shell::native(), &words)));
         }
@@ -73,6 +82,10 @@ impl Terminal {
         let mut items = BTreeMap::<_, BTreeMap<_, usize>>::new();
         let mut reasons = BTreeMap::<_, Vec<_>>::new();
         let mut text = String::new();
+        if !self.verbose && self.failures > EXPLAINED_FAILURES {
+            text +=
+                &format!("\nThe first {EXPLAINED_FAILURES} failures are explained above. The report has them all.\n\n");
+        }
         for (id, entry) in &summary.cases {
             let Some(worst) =
                 entry.rounds.iter().map(|round| &round.judgement).max_by_key(|judgement| judgement.status)
@@ -92,21 +105,43 @@ impl Terminal {
             text += &format!("{} {}{more}: {}\n", painted(status), printable(ids[0]), printable(reason));
         }
         text.extend((!text.is_empty()).then_some('\n'));
-        let width = items.keys().map(|item| item.chars().count()).max().unwrap_or_default();
+        let width = items.keys().map(|item| measure_text_width(item)).max().unwrap_or_default();
         for (item, counts) in items {
-            text += &format!("  {:<width$}  {}\n", printable(item), tally(&counts));
+            text += &format!("  {}  {}\n", pad_str(&printable(item), width, Alignment::Left, None), tally(&counts));
         }
         text += &format!("\n{} in {:.1} s\n", tally(&summary.counts), summary.duration_ms as f64 / 1000.0);
         if let Some(reason) = &summary.incomplete {
             text += &format!("{} {}\n", style("The run is incomplete:").red().bold(), printable(reason));
         }
-        self.print(&format!("{text}Evidence: {}\nDigest:   {}\n", folder.display(), summary.digest()));
+        let folder = folder.display().to_string();
+        let report = quote::line(Shell::native(), &[&self.rerun[0], "report", &folder]);
+        self.print(&format!("{text}Report:   {report}\nEvidence: {folder}\nDigest:   {}\n", summary.digest()));
     }
 
     fn print(&self, text: &str) {
         // A reader that has gone, as `head` does, must not cost the run its evidence.
         let _ = self.progress.suspend(|| std::io::stdout().write_all(text.as_bytes()));
     }
+}
+
+/// Breaks lines that are too long for the terminal at spaces, and keeps what follows clear of the labels.
+fn fitted(text: &str) -> String {
+    const INDENT: usize = 13;
+    let Some((_, columns)) = Term::stdout().size_checked() else { return text.to_owned() };
+    let mut fitted = String::new();
+    for line in text.lines() {
+        let mut used = 0;
+        for word in line.split_inclusive(' ') {
+            if used > INDENT && used + measure_text_width(word) > usize::from(columns) {
+                fitted += &format!("\n{:INDENT$}", "");
+                used = INDENT;
+            }
+            fitted += word;
+            used += measure_text_width(word);
+        }
+        fitted.push('\n');
+    }
+    fitted
 }
 
 /// Such as "40 pass, 2 skipped".
@@ -129,7 +164,7 @@ fn heading(start: &Start) -> String {
     format!("{guard} on {host}, {} {}, {confinement}\n\n", start.platform, start.arch)
 }
 
-fn painted(status: Status) -> StyledObject<Status> {
+pub(super) fn painted(status: Status) -> StyledObject<Status> {
     match status {
         Status::Pass => style(status).green(),
         Status::Skipped => style(status).dim(),

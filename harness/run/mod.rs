@@ -96,6 +96,7 @@ impl<'a> Run<'a> {
             version: evidence::VERSION,
             accept: env!("CARGO_PKG_VERSION").to_owned(),
             platform: Platform::CURRENT,
+            wine: evidence::System::current() == evidence::System::Wine,
             arch: std::env::consts::ARCH.to_owned(),
             host: if settings.dsh.is_some() { HostKind::Dsh } else { HostKind::Fake },
             dsh_version,

@@ -40,7 +40,8 @@ fn text_from_a_call_stays_text() {
     )]);
     bench.run(&["--junit", "reports/junit.xml"]).code(2).stdout(contains("\x1b").not().and(contains("]]><x>&")));
     let read = "import sys, xml.dom.minidom as d; r = d.parse(sys.argv[1]).documentElement
-print(r.getAttribute('tests'), r.getAttribute('failures'), r.getElementsByTagName('failure')[0].firstChild.data)";
+print(r.getAttribute('tests'), r.getAttribute('failures'), r.getElementsByTagName('failure')[0].firstChild.data)
+assert set(r.attributes.keys()) == {'name', 'tests', 'failures', 'errors', 'time'}, 'all that junit-10.xsd allows'";
     let parsed = assert_cmd::Command::from(bench.command("python3")).args(["-c", read, "reports/junit.xml"]).assert();
     parsed.success().stdout(contains("2 1 ").and(contains("]]><x>&")));
 }
