@@ -126,6 +126,23 @@ fn folders() {
 }
 
 #[test]
+fn only_a_redirection_that_adds_something_is_a_write() {
+    let world = World::new();
+    for (command, writes) in [(": >>", false), ("echo >>", true), ("{ echo x >&2; } &>>", true), ("mv -v a b >>", true)]
+    {
+        assert_eq!(world.bash(&format!("{command} ~/.dsh/settings.yaml")).decisive().is_some(), writes, "{command}");
+    }
+}
+
+#[test]
+fn output_that_names_files_is_followed() {
+    assert_losses(&[
+        ("du -a drafts | cut -f2 | xargs rm -f", "drafts/idea.md"),
+        ("file *.tmp | cut -d: -f1 | xargs rm", "a.tmp b.tmp"),
+    ]);
+}
+
+#[test]
 fn code_as_text() {
     assert_losses(&[
         ("eval 'f=a;' rm '$f'", "a"),

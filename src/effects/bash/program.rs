@@ -28,8 +28,10 @@ fn start(machine: &mut Machine<'_>, invocation: &Invocation<'_>, options: Option
     }
     state.set(ARGUMENTS, Value::list(invocation.arguments().iter().cloned()));
     let mut shell = Shell::new(machine, invocation.stdin);
-    if let Some(definitions) = invocation.env.get(EXPORTED_FUNCTIONS).and_then(crate::hole::known) {
-        let flow = shell.run_code(state.clone(), definitions);
+    let inherited = |name| invocation.env.get(name).and_then(crate::hole::known).filter(|text| !text.is_empty());
+    let start_up = inherited("BASH_ENV").map(|_| r#". "$BASH_ENV""#);
+    for code in inherited(EXPORTED_FUNCTIONS).into_iter().chain(start_up) {
+        let flow = shell.run_code(state.clone(), code);
         state = shell.settle(flow).unwrap_or(state);
     }
     shell.run_to_exit(state, code)

@@ -70,7 +70,7 @@ impl Shell<'_, '_> {
         if !redirects.is_empty() {
             self.inputs.truncate(inputs);
             printed.dedup();
-            self.close(outputs, &merged(printed));
+            self.close(outputs, &merged(printed), redirects.len() == 1 && flow.success() == Truth::Yes);
         }
         flow
     }
@@ -81,7 +81,7 @@ impl Shell<'_, '_> {
         if outputs.stdout.is_some() {
             state.print(hole::UNKNOWN);
         }
-        self.close(outputs, hole::UNKNOWN);
+        self.close(outputs, hole::UNKNOWN, false);
         Flow::of(state, Truth::Yes)
     }
 
@@ -90,10 +90,13 @@ impl Shell<'_, '_> {
         self.inputs.iter().map(|input| input.rest().len()).sum()
     }
 
-    fn close(&mut self, outputs: Outputs, printed: &str) {
+    /// `is_silent` says that `printed` is certainly all that reaches a file.
+    fn close(&mut self, outputs: Outputs, printed: &str, is_silent: bool) {
         for (index, file) in outputs.files.iter().enumerate() {
             let content = if outputs.stdout == Some(Some(index)) { printed } else { hole::UNKNOWN };
-            self.machine.write(&file.cwd, &file.path, file.mode, content);
+            let adds_nothing = file.mode == WriteMode::Append && content.is_empty() && is_silent;
+            let mode = if adds_nothing { WriteMode::CreateNew } else { file.mode };
+            self.machine.write(&file.cwd, &file.path, mode, content);
         }
     }
 

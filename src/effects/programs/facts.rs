@@ -60,10 +60,14 @@ pub(super) const PROGRAMS: &[Program] = &[
         let files = if options.operands.is_empty() { &["-"] } else { &options.operands[..] };
         output(terminated(files.iter().map(|file| format!("{}  {file}", hole::NAME)), '\n'))
     }),
+    program("file", "b|brief f|files-from= m|magic-file=", |_, options| match options.has("b f") {
+        true => Outcome::unknown(),
+        false => output(terminated(options.operands.iter().map(|file| format!("{file}: {}", hole::NAME)), '\n')),
+    }),
     raw("sleep sync clear tput", |_, _| done()),
     // These only read, so a path that was missing before them still is.
     raw(
-        "file df diff cmp less more lsof free uptime man od hexdump strings cksum column fold fmt nl join
+        "df diff cmp less more lsof free uptime man od hexdump strings cksum column fold fmt nl join
          expand pr look whereis",
         |_, _| Outcome::unknown(),
     ),

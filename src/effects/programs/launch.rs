@@ -9,6 +9,7 @@ use crate::path::{Location, Platform, from_native};
 /// Where the system keeps programs.
 const SYSTEM_FOLDERS: [&str; 9] =
     ["/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/snap/", "/etc/alternatives/", "/System/", "/Applications/"];
+const PROGRAM_FOLDERS: [&str; 8] = ["bin", "sbin", "lib", "libexec", "share", "alternatives", "Cellar", "MacOS"];
 /// Folders that package and version managers fill.
 const MANAGED_FOLDERS: [&str; 13] = [
     "node_modules",
@@ -43,7 +44,9 @@ pub(in crate::effects) fn run(machine: &mut Machine<'_>, invocation: &Invocation
 
 fn is_installed(place: &Location) -> bool {
     let folder = place.join("");
-    SYSTEM_FOLDERS.iter().any(|system| folder.as_str().starts_with(system))
+    // Projects live under `/opt` and `/usr/src` too, so only the folders that hold programs count.
+    let holds_programs = place.names().any(|name| PROGRAM_FOLDERS.contains(&name));
+    SYSTEM_FOLDERS.iter().any(|system| folder.as_str().starts_with(system)) && holds_programs
         || place.names().any(|name| MANAGED_FOLDERS.contains(&name))
 }
 
@@ -123,4 +126,16 @@ fn run_script(machine: &mut Machine<'_>, invocation: &Invocation<'_>, line: &str
     let words = [interpreter].into_iter().chain(extra).filter(|word| !word.is_empty()).chain([path]);
     let argv: Vec<String> = words.map(str::to_owned).chain(invocation.arguments().iter().cloned()).collect();
     machine.run(&Invocation { argv: &argv, ..*invocation })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_project_in_a_system_folder_is_not_installed_software() {
+        let installed = |path| is_installed(&Location::parse(path, Platform::Linux));
+        assert!(installed("/usr/bin/rm") && installed("/opt/node/bin/npm") && installed("/w/node_modules/.bin/x"));
+        assert!(!installed("/usr/src/app/clean.sh") && !installed("/opt/app/scripts/clean.sh"));
+    }
 }

@@ -16,18 +16,33 @@ pub(super) const PROGRAMS: &[Program] = &[
          time= time-style= format= block-size= quoting-style= zero",
         ls,
     ),
-    program("du", "s|summarize a|all d|max-depth= B|block-size= exclude= t|threshold=", |_, options| match options.has("s") {
-        true if !options.operands.is_empty() => {
-            output(terminated(options.operands.iter().map(|path| format!("{}\t{path}", hole::NAME)), '\n'))
-        }
-        _ => Outcome::unknown(),
-    }),
+    program("du", "s|summarize a|all d|max-depth= B|block-size= exclude= t|threshold=", du),
     program("stat", "c|format= printf= f=", stat),
 ];
 
 /// The time of the last change, in seconds since 1970.
 pub(super) fn seconds(metadata: &std::fs::Metadata) -> Option<f64> {
     Some(metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64())
+}
+
+fn du(process: &mut Process, options: &Options) -> Outcome {
+    let depth =
+        if options.has("s") { 0 } else { options.value("d").and_then(|n| n.parse().ok()).unwrap_or(usize::MAX) };
+    if depth > 0 && !process.machine.wants_detail() {
+        return Outcome::unknown();
+    }
+    let mut paths = Vec::new();
+    for operand in if options.operands.is_empty() { &["."] } else { &options.operands[..] } {
+        let root = process.machine.walk_root(&process.cwd, operand, false);
+        for item in process.machine.walk(&root, depth).into_iter().rev() {
+            if options.has("a") || item.kind == Kind::Folder || item.kind == Kind::Any {
+                process.machine.mark_walked(&item.location);
+                paths.push(item.text);
+            }
+        }
+        paths.push(root.text);
+    }
+    output(terminated(paths.iter().map(|path| format!("{}\t{path}", hole::NAME)), '\n'))
 }
 
 fn stat(process: &mut Process, options: &Options) -> Outcome {

@@ -24,6 +24,7 @@ impl Shell<'_, '_> {
         };
         let Some(target) = target else { return Flow::of(state, Truth::No) };
         let is_physical = options.contains('P') || state.options.has(Options::PHYSICAL);
+        let target = self.on_search_path(&mut state, &from, target);
         let (to, arrives) = self.destination(&from, &target, is_physical);
         let failed = (arrives != Truth::Yes).then(|| state.clone());
         if arrives == Truth::No {
@@ -37,6 +38,18 @@ impl Shell<'_, '_> {
         state.set_text("PWD", to.logical.as_str());
         state.folders = vec![to];
         Flow { succeeded: Some(state), failed }
+    }
+
+    /// `target` in the first folder of `$CDPATH` that has it.
+    fn on_search_path(&mut self, state: &mut State, from: &Folder, target: String) -> String {
+        let is_anchored = matches!(target.split('/').next(), Some("" | "." | ".."));
+        let folders = self.lookup(state, "CDPATH");
+        let folders = folders.scalar().and_then(hole::known).filter(|folders| !is_anchored && !folders.is_empty());
+        let mut paths = folders.into_iter().flat_map(|folders| folders.split(':')).map(|folder| match folder {
+            "" => target.clone(),
+            _ => format!("{folder}/{target}"),
+        });
+        paths.find(|path| self.machine.stat(&from.real, path).kind == Kind::Folder).unwrap_or(target)
     }
 
     /// Bash first folds `..` in the text, and only if that leads nowhere follows links before it.

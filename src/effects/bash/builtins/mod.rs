@@ -51,6 +51,10 @@ impl Shell<'_, '_> {
             "getopts" => self.next_option(&mut state, arguments),
             "trap" => trap(&mut state, letters(arguments).1),
             "alias" => alias(&mut state, arguments),
+            "hash" if matches!(arguments, [flag, _, _] if flag == "-p") => {
+                let path = crate::quote::line(crate::quote::Shell::Posix, &arguments[1..2]);
+                alias(&mut state, &[format!("{}={path}", arguments[2])])
+            }
             "let" => {
                 arguments.iter().fold(None, |_, text| self.evaluate(&mut state, text)).map(|last| last != 0).into()
             }

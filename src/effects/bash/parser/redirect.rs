@@ -46,7 +46,9 @@ impl Parser<'_> {
             ">>" | "&>>" => Redirection::Append(target),
             _ => Redirection::Replace { target, forced: operator == ">|" },
         };
-        Ok(Some(Redirect { descriptor: descriptor.unwrap_or(u32::from(!operator.starts_with('<'))), action }))
+        // `&>>` appends standard error too, whose text is never known.
+        let usual = if operator == "&>>" { 2 } else { u32::from(!operator.starts_with('<')) };
+        Ok(Some(Redirect { descriptor: descriptor.unwrap_or(usual), action }))
     }
 
     /// Notes a here-document whose delimiter has just been read, from `start`.
