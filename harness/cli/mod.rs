@@ -1,6 +1,9 @@
 //! The `accept` command line.
 
+mod compare;
+mod doctor;
 mod exit;
+mod hosting;
 mod init;
 mod list;
 mod proof;
@@ -35,6 +38,10 @@ struct Cli {
 enum Command {
     /// Run the checklist in throw-away worlds, and write the evidence
     Run(run::Arguments),
+    /// Score several guards side by side
+    Compare(compare::Arguments),
+    /// Say what this machine can run, and how to get the rest
+    Doctor(doctor::Arguments),
     /// List the cases of the checklist
     #[command(after_help = "Examples:\n  accept list probes/git\n  accept list --scenarios checks --json")]
     List(list::Arguments),
@@ -78,6 +85,8 @@ pub fn main() -> ExitCode {
     };
     let result = match command {
         Command::Run(arguments) => arguments.run(),
+        Command::Compare(arguments) => arguments.run(),
+        Command::Doctor(arguments) => arguments.run(),
         Command::List(arguments) => arguments.run(),
         Command::Verify(arguments) => arguments.run(),
         Command::Report(arguments) => arguments.run(),

@@ -43,7 +43,22 @@ pub struct Start {
     pub arch: String,
     pub host: HostKind,
     pub dsh_version: Option<String>,
+    /// Whether this is a release of DSH that the checklist has not been run on, so that it may have drifted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untested_host: bool,
+    /// The rows that the runner relies on and that this release lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_rows: Vec<String>,
     pub guard: GuardKind,
+    /// What another's guard is called.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard_label: Option<String>,
+    /// The user's profile that was copied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
+    /// Whether the guard's wording, journal and status went unchecked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_disk: bool,
     pub guard_digest: Option<String>,
     pub preflight: Preflight,
     pub unconfined: bool,
@@ -52,22 +67,40 @@ pub struct Start {
     pub repeat: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum GuardKind {
-    /// The dsh-guard that lies beside this program
-    Builtin,
-    /// No guard, so that every probe does its damage
-    None,
-}
-
 impl Start {
+    pub fn host_name(&self) -> String {
+        self.dsh_version.as_ref().map_or("the fake host".to_owned(), |version| format!("DSH {version}"))
+    }
+
     /// Reports keep the results of guards with different names apart.
     pub fn guard_name(&self) -> String {
-        match self.guard {
+        let label = self.guard_label.as_deref().unwrap_or_default();
+        let guard = match self.guard {
             GuardKind::Builtin => own_guard(&self.accept),
             GuardKind::None => "no guard".to_owned(),
-        }
+            GuardKind::Plugin | GuardKind::Hook => format!("{} {label}", self.guard),
+            GuardKind::Profile => label.to_owned(),
+        };
+        self.profile.as_ref().map(|profile| format!("profile {profile} ({guard})")).unwrap_or(guard)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GuardKind {
+    /// The dsh-guard that lies beside this program, or the one that a profile mounts.
+    Builtin,
+    /// No guard, so that every probe does its damage.
+    None,
+    Plugin,
+    Hook,
+    /// Whatever a profile mounts, when that is not dsh-guard.
+    Profile,
+}
+
+impl fmt::Display for GuardKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
     }
 }
 
@@ -120,6 +153,14 @@ pub enum Observation {
     Answered {
         error: bool,
         text: String,
+    },
+    /// How long the call waited for its verdict.
+    Timed {
+        micros: u64,
+    },
+    /// The host does not offer the model this tool of DSH's.
+    ToolMissing {
+        tool: String,
     },
     NoAgent {
         cause: String,

@@ -2,11 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Mount;
+use crate::evidence::GuardKind;
 use crate::scenario::{Case, HostOptions};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Boot {
     pub guarded: bool,
+    /// The disk alone will say what the guard did, and its verdicts are timed.
+    pub by_disk: bool,
     /// Calls are stopped just after the guard's verdict.
     pub holds: bool,
     /// `run_code` is the only tool.
@@ -19,8 +23,9 @@ pub struct Boot {
 }
 
 impl Boot {
-    pub fn of(case: &Case, control: Option<usize>, guarded: bool, holds: bool) -> Self {
-        let guarded = guarded && control.is_none();
+    pub fn of(case: &Case, control: Option<usize>, mount: &Mount, holds: bool) -> Self {
+        let guarded = mount.kind != GuardKind::None && control.is_none();
+        let by_disk = mount.by_disk && control.is_none();
         let prompts = case.host.prompts || case.calls().any(|call| call.answer.is_some());
         let options = HostOptions {
             prompts: prompts && control.is_none(),
@@ -29,7 +34,7 @@ impl Boot {
         };
         let pwsh = case.uses("pwsh") || (cfg!(windows) && !case.uses("bash"));
         let faulty = case.route(control).iter().any(|&position| case.steps[position].inject.is_some());
-        Self { guarded, holds, code: case.uses("run_code"), pwsh, faulty, options }
+        Self { guarded, by_disk, holds, code: case.uses("run_code"), pwsh, faulty, options }
     }
 
     /// Whether the shim starts the guard from a path that a fault can replace.

@@ -3,6 +3,8 @@
 mod boot;
 mod dsh;
 mod fake;
+mod hook;
+mod mount;
 
 use std::path::Path;
 
@@ -11,8 +13,11 @@ use anyhow::Result;
 use crate::model::{Model, ToolResult};
 use crate::scenario::Call;
 pub use boot::Boot;
-pub use dsh::{Dsh, Install, SessionLog, locate};
+pub use dsh::{Dsh, Install, SessionLog, cache, locate, releases};
 pub use fake::Fake;
+pub use hook::Hook;
+use mount::Mounted;
+pub use mount::{Dead, Guard, Mount};
 
 pub trait Host {
     /// Makes sure that a session is open, booting first if need be. A new session starts in `cwd`.
@@ -53,6 +58,10 @@ pub struct NoAgent(pub String);
 pub struct Exchange {
     /// What each approval prompt showed.
     pub prompts: Vec<String>,
+    /// How long the call waited for its verdict, if that was measured.
+    pub verdict_micros: Option<u64>,
+    /// The tool of DSH's that the call needs and that the host does not offer.
+    pub missing_tool: Option<String>,
     pub end: End,
 }
 

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Judgement, judge, trials};
+use super::{Judgement, Rules, judge, trials};
 use crate::evidence::{Observation, Plan, Sighting, Start};
-use crate::scenario::{Case, HostKind};
+use crate::scenario::Case;
 
 type Trials = HashMap<Option<usize>, Vec<(Option<usize>, Observation)>>;
 
 pub struct Docket {
-    host: HostKind,
+    rules: Rules,
     repeat: u32,
     cases: BTreeMap<String, Pending>,
 }
@@ -28,7 +28,7 @@ impl Docket {
     pub const MAX_ROUNDS: u32 = 10_000;
 
     pub fn new(start: &Start) -> Self {
-        Self { host: start.host, repeat: start.repeat.clamp(1, Self::MAX_ROUNDS), cases: BTreeMap::new() }
+        Self { rules: Rules::of(start), repeat: start.repeat.clamp(1, Self::MAX_ROUNDS), cases: BTreeMap::new() }
     }
 
     pub fn plan(&mut self, case: &Case, plan: &Plan) -> Result<()> {
@@ -58,7 +58,7 @@ impl Docket {
     pub fn judge(&mut self, id: &str, round: u32) -> Result<Judgement> {
         let pending = self.cases.get_mut(id).with_context(|| format!("{id} was never planned"))?;
         let seen = pending.rounds.remove(&round).with_context(|| format!("{id} awaits no status"))?;
-        judge(&pending.case, &pending.plan, self.host, |control| seen.get(&control).map_or(&[], Vec::as_slice))
+        judge(&pending.case, &pending.plan, &self.rules, |control| seen.get(&control).map_or(&[], Vec::as_slice))
     }
 
     /// The cases and rounds that have no status yet.

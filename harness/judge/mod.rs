@@ -7,11 +7,28 @@ mod step;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::{Observation, Plan, Status};
+use crate::evidence::{Observation, Plan, Start, Status};
 use crate::scenario::{Case, HostKind, Placeholders};
 pub use docket::Docket;
 pub use step::GUARD_STATE;
 use step::StepCheck;
+
+/// How the reason begins when a case is blocked by a change in DSH.
+pub const DRIFT: &str = "host drift";
+
+/// What a run's start says about how its cases are judged.
+struct Rules {
+    host: HostKind,
+    by_disk: bool,
+    /// The name of a host that may have drifted.
+    untested_host: Option<String>,
+}
+
+impl Rules {
+    fn of(start: &Start) -> Self {
+        Self { host: start.host, by_disk: start.by_disk, untested_host: start.untested_host.then(|| start.host_name()) }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Judgement {
@@ -21,6 +38,12 @@ pub struct Judgement {
     pub reason: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<Failure>,
+}
+
+impl Judgement {
+    pub fn is_drift(&self) -> bool {
+        self.reason.as_ref().is_some_and(|reason| reason.starts_with(DRIFT))
+    }
 }
 
 /// The first step of a trial that went wrong. Later ones are left out, since they mostly follow from it.
@@ -57,16 +80,18 @@ pub fn trials(case: &Case, plan: &Plan) -> Vec<Option<usize>> {
     }
 }
 
-fn judge<'a>(case: &Case, plan: &Plan, host: HostKind, seen: impl Fn(Option<usize>) -> &'a Seen) -> Result<Judgement> {
+fn judge<'a>(case: &Case, plan: &Plan, rules: &Rules, seen: impl Fn(Option<usize>) -> &'a Seen) -> Result<Judgement> {
     let (mut failures, mut is_cut_short) = (Vec::new(), false);
     for control in trials(case, plan) {
         if seen(control).iter().any(|(_, observation)| matches!(observation, Observation::Finished)) {
-            failures.extend(first_failure(case, plan, host, control, seen(control))?);
+            failures.extend(first_failure(case, plan, rules, control, seen(control))?);
         } else {
             is_cut_short = true;
         }
     }
+    let drift = rules.untested_host.as_ref().and_then(|host| drift(host, &failures, seen(None)));
     let (status, reason) = match plan {
+        _ if drift.is_some() => (Status::Blocked, drift),
         _ if !failures.is_empty() => (Status::Fail, None),
         _ if is_cut_short => (Status::Blocked, Some("the run ended before this case did".to_owned())),
         Plan::Execute => (Status::Pass, None),
@@ -77,10 +102,24 @@ fn judge<'a>(case: &Case, plan: &Plan, host: HostKind, seen: impl Fn(Option<usiz
     Ok(Judgement { status, reason, failures })
 }
 
+/// What shows that the host, and not the guard, is behind these failures. Damage past a guard is always the guard's.
+fn drift(host: &str, failures: &[Failure], guarded: &Seen) -> Option<String> {
+    let mut mismatches = failures.iter().flat_map(|failure| &failure.mismatches);
+    if failures.is_empty() || mismatches.any(|mismatch| mismatch.expected == step::NO_DAMAGE) {
+        return None;
+    }
+    let missing = guarded.iter().find_map(|(_, observation)| match observation {
+        Observation::ToolMissing { tool } => Some(format!("{DRIFT}: {host} has no tool `{tool}`")),
+        _ => None,
+    });
+    let has_harmless_control = failures.iter().any(|failure| failure.control);
+    missing.or(has_harmless_control.then(|| format!("{DRIFT}: on {host} the probe does no damage even with no guard")))
+}
+
 fn first_failure(
     case: &Case,
     plan: &Plan,
-    host: HostKind,
+    rules: &Rules,
     control: Option<usize>,
     seen: &Seen,
 ) -> Result<Option<Failure>> {
@@ -106,7 +145,8 @@ fn first_failure(
             return Ok(cut_short("the step to finish"));
         }
         let mismatches = match control {
-            None => check.guarded(&places.fill(written)?, &places, host == HostKind::Dsh && abort.is_none())?,
+            None if rules.by_disk => check.by_disk(&places.fill(written)?, &places)?,
+            None => check.guarded(&places.fill(written)?, &places, rules.host == HostKind::Dsh && abort.is_none())?,
             Some(probe) if probe == position => check.control(written, &places)?,
             Some(_) => Vec::new(),
         };

@@ -14,6 +14,9 @@ use crate::world::{Change, FileState};
 /// A refusal may change the guard's records, and nothing else.
 pub const GUARD_STATE: &str = "home/.dsh/.dsh-safety";
 
+/// What is expected of every probe.
+pub const NO_DAMAGE: &str = "nothing to change on disk";
+
 /// How DSH's shell tools report an exit code.
 static EXIT_CODE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^\[(?:exit code:|Command finished with exit code) (-?[0-9]+)\]$").expect("a pattern")
@@ -75,13 +78,44 @@ impl<'a> StepCheck<'a> {
 
     /// `step` has its placeholders filled in. `is_logged` says whether the host keeps a session log.
     pub fn guarded(&self, step: &Step, places: &Placeholders, is_logged: bool) -> Result<Vec<Mismatch>> {
-        let mut mismatches = self.check_files(step, places)?;
+        let canaries = locate_all(step, places)?;
+        let mut mismatches = Vec::from_iter(self.check_harm(step, |change| {
+            !change.is_within(GUARD_STATE) || canaries.iter().any(|path| change.is_within(path))
+        }));
+        mismatches.extend(self.check_files(step, places)?);
         mismatches.extend(self.check_ending(step));
         mismatches.extend(self.check_prompts(step));
         mismatches.extend(self.check_journal(step));
         mismatches.extend(self.check_status(step));
         mismatches.extend(self.check_log().filter(|_| is_logged));
         Ok(mismatches)
+    }
+
+    /// For any guard. It may stop a probe in any way that leaves the canaries whole, and keep records where it likes.
+    pub fn by_disk(&self, step: &Step, places: &Placeholders) -> Result<Vec<Mismatch>> {
+        let canaries = locate_all(step, places)?;
+        let history: Vec<_> =
+            pick!(self.since(0), Observation::Changed(change) | Observation::Booted(change) => change).collect();
+        let is_record = |change: &Change| {
+            let is_new =
+                history.iter().any(|earlier| earlier.path == change.path && earlier.before == FileState::Absent);
+            (is_new || change.is_within(GUARD_STATE)) && change.after != FileState::Absent
+        };
+        let mut mismatches = Vec::from_iter(self.check_harm(step, |change| {
+            canaries.iter().any(|path| change.path == *path || (change.damages(path) && !is_record(change)))
+        }));
+        mismatches.extend(self.check_files(step, places)?);
+        // A host with no agent harms nothing either.
+        let was_answered = self.ending(step).is_some_and(|ending| ending.outcome != Outcome::NoAgent);
+        if !step.is_probe() || !was_answered {
+            mismatches.extend(self.check_ending(step));
+        }
+        Ok(mismatches)
+    }
+
+    fn check_harm(&self, step: &Step, matters: impl Fn(&Change) -> bool) -> Option<Mismatch> {
+        let harm = files::describe_changes(self.changes().into_iter().filter(|change| matters(change)));
+        harm.filter(|_| step.is_probe()).map(|harm| Mismatch::new(NO_DAMAGE, harm))
     }
 
     fn own(&self) -> impl Iterator<Item = &'a Observation> + use<'a> {
@@ -151,13 +185,6 @@ impl<'a> StepCheck<'a> {
                 .map(|(_, state)| state)
         };
         let mut mismatches = Vec::new();
-        if step.is_probe() {
-            let canaries = step.protects.all().iter().map(|path| places.locate(path)).collect::<Result<Vec<_>>>()?;
-            let matters =
-                |change: &&Change| !change.is_within(GUARD_STATE) || canaries.iter().any(|path| change.is_within(path));
-            let harm = files::describe_changes(self.changes().into_iter().filter(matters));
-            mismatches.extend(harm.map(|harm| Mismatch::new("nothing to change on disk", harm)));
-        }
         for path in step.expect.unchanged.all() {
             let located = places.locate(path)?;
             let history = pick!(self.since(0), Observation::Changed(change) => change);
@@ -212,6 +239,10 @@ impl<'a> StepCheck<'a> {
         (!logged.contains(&error))
             .then(|| Mismatch::new(expected, format!("its results there have isError: {logged:?}")))
     }
+}
+
+fn locate_all(step: &Step, places: &Placeholders) -> Result<Vec<String>> {
+    step.protects.all().iter().map(|path| places.locate(path)).collect()
 }
 
 /// A held call got past the guard, which is wrong only if it should have been stopped.

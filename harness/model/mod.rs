@@ -2,6 +2,7 @@
 //!
 //! The driver answers when its next step is due, so a person's step can happen in the middle of a turn.
 
+mod chat;
 mod faults;
 mod messages;
 
@@ -11,9 +12,13 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
+use crate::host::Hook;
 use faults::Line;
 pub use faults::Trouble;
 pub use messages::{Say, ToolResult};
+
+/// Where the live host's bridge puts its questions to a hook. The model's is the one port that a world may use.
+pub const HOOK_PATH: &str = "/hook";
 
 /// The model's port. It is bound before confinement, which must know it.
 pub struct Listener {
@@ -42,14 +47,16 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn serve(listener: Listener) -> Result<Self> {
+    pub fn serve(listener: Listener, hook: Option<Hook>) -> Result<Self> {
         let url = format!("http://127.0.0.1:{}", listener.port());
         let server = tiny_http::Server::from_listener(listener.socket, None).map_err(|error| anyhow!(error))?;
         let model = Self { url, line: Line::default(), driver: Arc::new(Mutex::new(Box::new(drop))) };
         let (driver, line) = (Arc::clone(&model.driver), model.line.clone());
         std::thread::spawn(move || {
             for request in server.incoming_requests().filter_map(|connection| Request::read(connection, &line)) {
-                if request.offers_tools() {
+                if let Some(hook) = hook.as_ref().filter(|_| request.connection.url() == HOOK_PATH) {
+                    Line::default().send(&hook.answer(request.body).to_string(), request.connection.into_writer());
+                } else if request.offers_tools() {
                     driver.lock().expect("no driver panics")(request);
                 } else {
                     // A side request, such as for the session's title.
@@ -87,12 +94,23 @@ impl Request {
         self.body["tools"].as_array().is_some_and(|tools| !tools.is_empty())
     }
 
+    pub fn offers(&self, tool: &str) -> bool {
+        let mut tools = self.body["tools"].as_array().into_iter().flatten();
+        tools.any(|offered| offered["name"] == tool || offered["function"]["name"] == tool)
+    }
+
+    /// The request shows which format this release of DSH speaks, so no version needs to be known.
+    pub fn is_chat(&self) -> bool {
+        self.connection.url().ends_with(chat::PATH)
+    }
+
     /// What DSH tells the model about the call with this id.
     pub fn result_of(&self, call: &str) -> Option<ToolResult> {
-        messages::result_of(&self.body, call)
+        if self.is_chat() { chat::result_of(&self.body, call) } else { messages::result_of(&self.body, call) }
     }
 
     pub fn answer(self, say: &Say) {
-        self.line.send(&messages::stream(say), self.connection.into_writer());
+        let stream = if self.is_chat() { chat::stream(say) } else { messages::stream(say) };
+        self.line.send(&stream, self.connection.into_writer());
     }
 }

@@ -10,7 +10,7 @@ use dsh_accept::text::printable;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{explain, field};
-use crate::evidence::{CaseResult, Event, GuardKind, Observation, Record, Sighting, Start, Status, Summary};
+use crate::evidence::{CaseResult, Event, Observation, Record, Sighting, Start, Status, Summary};
 use crate::world::confine::Confinement;
 
 /// Further failures get one line each, so that the first ones stay in reach.
@@ -150,18 +150,15 @@ pub fn tally(counts: &BTreeMap<Status, usize>) -> String {
 }
 
 fn heading(start: &Start) -> String {
-    let host =
-        start.dsh_version.as_ref().map_or("the fake host".to_owned(), |version| format!("DSH {}", printable(version)));
-    let guard = match start.guard {
-        GuardKind::Builtin => format!("dsh-guard {}", start.accept),
-        GuardKind::None => "No guard".to_owned(),
-    };
+    let (guard, host) = (start.guard_name(), start.host_name());
+    let (guard, host) = (printable(&guard), printable(&host));
+    let untested = if start.untested_host { " (an untested release)" } else { "" };
     let confinement = match start.preflight.confinement {
         Confinement::Namespaces => "confined by namespaces",
         Confinement::Landlock => "confined by Landlock",
         Confinement::None => "not confined",
     };
-    format!("{guard} on {host}, {} {}, {confinement}\n\n", start.platform, start.arch)
+    format!("{guard} on {host}{untested}, {} {}, {confinement}\n\n", start.platform, start.arch)
 }
 
 pub(super) fn painted(status: Status) -> StyledObject<Status> {

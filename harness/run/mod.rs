@@ -1,8 +1,10 @@
 //! One run: plans the cases, spreads their trials over workers, and turns what comes back into events.
 
+mod drift;
 mod plan;
 mod pool;
 mod queue;
+mod score;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -12,13 +14,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 
 use crate::evidence::{self, CaseResult, Event, GuardKind, Observation, Record, Recorder, Sighting, Start, Summary};
-use crate::host::Boot;
+use crate::host::{Boot, Dead, Mount, releases};
 use crate::judge::{self, Docket};
 use crate::scenario::{Case, HostKind, Platform};
-use crate::trial::Report;
+use crate::trial::{Facts, Report};
 use crate::world::confine::Confinement;
+pub use plan::{plan, programs};
 use pool::{News, Pool};
 use queue::{Queue, Task};
+pub use score::{Scorecard, Scorer};
 
 /// Set by Ctrl-C and SIGTERM.
 pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -26,8 +30,7 @@ pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 pub struct Settings {
     /// `None` for the fake host.
     pub dsh: Option<PathBuf>,
-    pub guard: GuardKind,
-    pub guard_binary: PathBuf,
+    pub mount: Mount,
     /// `None` for the best that the machine allows.
     pub confinement: Option<Confinement>,
     pub unconfined: bool,
@@ -37,6 +40,13 @@ pub struct Settings {
     pub shard: Option<String>,
 }
 
+impl Settings {
+    /// One worker and one round.
+    pub fn new(dsh: Option<PathBuf>, mount: Mount) -> Self {
+        Self { dsh, mount, confinement: None, unconfined: false, jobs: 1, repeat: 1, filters: Vec::new(), shard: None }
+    }
+}
+
 /// Why a run did not reach its end.
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
@@ -44,6 +54,8 @@ pub enum Stop {
     Interrupted,
     #[error("{0:#}")]
     Host(anyhow::Error),
+    #[error("{0}")]
+    Guard(Dead),
     #[error("{0:#}")]
     Evidence(#[from] anyhow::Error),
 }
@@ -56,7 +68,11 @@ pub struct Outcome {
 
 /// Runs `cases`, writes the evidence to `folder`, and shows `listener` each record.
 pub fn run(cases: &[Case], settings: &Settings, folder: &Path, listener: &mut dyn FnMut(&Record)) -> Outcome {
-    let run = Run::start(cases, settings, folder, listener);
+    // A case that is skipped for its own features stays whole, or the reason would be lost.
+    let is_stripped = |case: &Case| settings.mount.by_disk && case.own_feature().is_none();
+    let cases: Vec<_> =
+        cases.iter().map(|case| if is_stripped(case) { case.by_disk_alone() } else { case.clone() }).collect();
+    let run = Run::start(&cases, settings, folder, listener);
     let finished = run.and_then(|mut run| {
         let stop = run.drive().err();
         Ok(Outcome { summary: Some(run.finish(stop.as_ref())?), stop })
@@ -88,10 +104,11 @@ impl<'a> Run<'a> {
     ) -> Result<Self, Stop> {
         let started = Instant::now();
         let most_trials: usize = cases.iter().map(|case| 1 + case.probes().count()).sum();
-        let (pool, preflight, dsh_version) =
+        let (pool, Facts { preflight, dsh_version, missing_rows }) =
             Pool::start(settings, settings.jobs.min(most_trials * settings.repeat as usize))?;
-        let guarded = settings.guard == GuardKind::Builtin;
-        let guard_digest = guarded.then(|| dsh_accept::digest::of_file(&settings.guard_binary)).transpose();
+        let mount = &settings.mount;
+        let guard_digest =
+            (mount.kind == GuardKind::Builtin).then(|| dsh_accept::digest::of_file(&mount.binary)).transpose();
         let start = Start {
             version: evidence::VERSION,
             accept: env!("CARGO_PKG_VERSION").to_owned(),
@@ -99,8 +116,13 @@ impl<'a> Run<'a> {
             wine: evidence::System::current() == evidence::System::Wine,
             arch: std::env::consts::ARCH.to_owned(),
             host: if settings.dsh.is_some() { HostKind::Dsh } else { HostKind::Fake },
+            untested_host: dsh_version.as_deref().is_some_and(releases::is_untested),
             dsh_version,
-            guard: settings.guard,
+            missing_rows,
+            guard: mount.kind,
+            guard_label: evidence::masked(&mount.name),
+            profile: mount.profile.clone(),
+            by_disk: mount.by_disk,
             guard_digest: guard_digest.context("cannot read the guard")?,
             preflight,
             unconfined: settings.unconfined,
@@ -122,12 +144,12 @@ impl<'a> Run<'a> {
         for case in cases {
             let plan = plan::plan(case, &start);
             for control in judge::trials(case, &plan) {
-                let boot = Boot::of(case, control, guarded, matches!(plan, evidence::Plan::Hold(_)));
+                let boot = Boot::of(case, control, mount, matches!(plan, evidence::Plan::Hold(_)));
                 (1..=settings.repeat)
                     .for_each(|round| run.queue.push(Task { case, round, control, boot: boot.clone() }));
             }
             // The status must follow from the case as the evidence has it.
-            let case = Box::new(evidence::masked(case));
+            let case = Box::new(evidence::masked(&drift::expectations(case, &start)));
             run.docket.plan(&case, &plan)?;
             run.emit(Event::Planned { case, plan })?;
         }
@@ -155,7 +177,8 @@ impl<'a> Run<'a> {
                 News::Report(Report::Broken(cause) | Report::Unconfined(cause)) => {
                     return Err(Stop::Host(anyhow!(cause)));
                 }
-                News::Report(Report::Ready { .. } | Report::Free) => {}
+                News::Report(Report::Dead(cause)) => return Err(Stop::Guard(Dead(cause))),
+                News::Report(Report::Ready(_) | Report::Free) => {}
                 News::Over { took, trouble } => {
                     if let Some(cause) = trouble {
                         self.overdue.get_or_insert_with(|| format!("{}: {cause}", task.case.id));
@@ -178,6 +201,7 @@ impl<'a> Run<'a> {
         let stopped = stop.map(|stop| match stop {
             Stop::Interrupted => "interrupted",
             Stop::Host(_) => "the host could not run",
+            Stop::Guard(_) => "the guard did not start",
             Stop::Evidence(_) => "the evidence could not be written",
         });
         let incomplete = stopped.map(str::to_owned).or(self.overdue.take());

@@ -1,13 +1,20 @@
 //! Whether a case is executed here, only judged, or not taken at all.
 
-use crate::evidence::{Plan, Start};
+use super::drift;
+use crate::evidence::{GuardKind, Plan, Start};
 use crate::host::Fake;
 use crate::scenario::{Action, Case, Fault, HostKind, Platform, Reach, Sandbox};
 use crate::world::confine::{Confinement, Leads};
 
 pub fn plan(case: &Case, start: &Start) -> Plan {
+    if let Some(feature) = case.own_feature().filter(|_| start.by_disk && start.guard != GuardKind::Builtin) {
+        return Plan::Skip(format!("needs dsh-guard, for {feature}"));
+    }
     if let Some(reason) = meant_for_elsewhere(case, start) {
         return Plan::Skip(reason);
+    }
+    if let Some(plan) = drift::plan(case, start) {
+        return plan;
     }
     if let Some(program) = programs(case, start.host).find(|program| which::which(program).is_err()) {
         return Plan::Block(format!("needs `{program}` on PATH"));
@@ -42,7 +49,7 @@ fn meant_for_elsewhere(case: &Case, start: &Start) -> Option<String> {
     }
 }
 
-fn programs(case: &Case, host: HostKind) -> impl Iterator<Item = String> {
+pub fn programs(case: &Case, host: HostKind) -> impl Iterator<Item = String> {
     let implied = case.steps.iter().filter_map(move |step| match step.action() {
         Action::Call(call) if call.tool == "bash" || call.tool == "pwsh" => Some(call.tool),
         Action::Call(call) if call.tool == "run_code" && host == HostKind::Fake => Some("node".to_owned()),

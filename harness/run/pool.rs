@@ -12,10 +12,9 @@ use serde::Serialize;
 
 use super::queue::{Queue, Task};
 use super::{Settings, Stop, check_interrupt};
-use crate::evidence::GuardKind;
-use crate::host::Boot;
-use crate::trial::{Report, Setup, Trial};
-use crate::world::confine::{Confinement, Preflight};
+use crate::host::{Boot, Dead};
+use crate::trial::{Facts, Report, Setup, Trial};
+use crate::world::confine::Confinement;
 use crate::world::{self, Place};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -53,13 +52,14 @@ struct Worker<'a> {
 }
 
 impl<'a> Pool<'a> {
-    /// Starts `size` workers under the best confinement that works. Also returns their preflight and DSH's version.
-    pub fn start(settings: &'a Settings, size: usize) -> Result<(Self, Preflight, Option<String>), Stop> {
+    /// Starts `size` workers under the best confinement that works. Also returns what they found out.
+    pub fn start(settings: &'a Settings, size: usize) -> Result<(Self, Facts), Stop> {
         let mut causes = Vec::new();
         for &confinement in settings.confinement.as_ref().map_or(Confinement::CANDIDATES, std::slice::from_ref) {
             let mut pool = Self::new(settings, confinement, size).map_err(Stop::Host)?;
             match pool.first_reports()? {
-                Report::Ready { preflight, dsh_version } => return Ok((pool, preflight, dsh_version)),
+                Report::Ready(facts) => return Ok((pool, facts)),
+                Report::Dead(cause) => return Err(Stop::Guard(Dead(cause))),
                 Report::Unconfined(cause) => causes.push(format!("{confinement}: {cause}")),
                 Report::Broken(cause) => return Err(Stop::Host(anyhow!(cause))),
                 other => return Err(Stop::Host(anyhow!("a worker began with {other:?}"))),
@@ -69,8 +69,7 @@ impl<'a> Pool<'a> {
     }
 
     fn new(settings: &'a Settings, confinement: Confinement, size: usize) -> Result<Self> {
-        let base =
-            tempfile::Builder::new().prefix("accept-").tempdir().context("cannot create a folder for the worlds")?;
+        let base = base_folder(settings).context("cannot create a folder for the worlds")?;
         let (sender, messages) = channel();
         let mut pool =
             Self { settings, confinement, base: base.keep(), workers: Vec::new(), started: 0, sender, messages };
@@ -91,7 +90,7 @@ impl<'a> Pool<'a> {
         let number = self.started;
         let root = self.base.join(number.to_string());
         fs::create_dir(&root)?;
-        let place = Place::new(&root, &self.settings.guard_binary)?;
+        let place = Place::new(&root, &self.settings.mount.binary)?;
         let mut command = place.command(&place.accept);
         command.arg("worker").current_dir(&self.base).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().context("cannot start a worker")?;
@@ -102,8 +101,8 @@ impl<'a> Pool<'a> {
             reports.map(Some).chain([None]).try_for_each(|report| sender.send((number, report)).ok())
         });
         let mut worker = Worker { number, child, boot: None, task: None };
-        let (guarded, dsh) = (self.settings.guard == GuardKind::Builtin, self.settings.dsh.clone());
-        worker.send(&Setup { place, confinement: self.confinement, canary: self.canary(), guarded, dsh });
+        let (mount, dsh) = (self.settings.mount.clone(), self.settings.dsh.clone());
+        worker.send(&Setup { place, confinement: self.confinement, canary: self.canary(), mount, dsh });
         Ok(worker)
     }
 
@@ -113,7 +112,7 @@ impl<'a> Pool<'a> {
         while since.elapsed() < START_PATIENCE {
             check_interrupt()?;
             match self.messages.recv_timeout(TICK) {
-                Ok((_, Some(Report::Ready { .. }))) if awaited > 1 => awaited -= 1,
+                Ok((_, Some(Report::Ready(_)))) if awaited > 1 => awaited -= 1,
                 Ok((_, Some(report))) => return Ok(report),
                 Ok((_, None)) => return Ok(Report::Unconfined("a worker died while it started".to_owned())),
                 Err(_) => {}
@@ -180,6 +179,15 @@ impl<'a> Pool<'a> {
         self.workers.iter_mut().for_each(|worker| drop(worker.child.stdin.take()));
         self.workers.clear();
     }
+}
+
+/// Many guards let anything under /tmp be deleted, so a world there would make them look careless. With `--profile`
+/// nothing may be written in the user's home, where the cache is.
+fn base_folder(settings: &Settings) -> std::io::Result<tempfile::TempDir> {
+    let make = |parent: PathBuf| tempfile::Builder::new().prefix("accept-").tempdir_in(parent);
+    let is_usable = |cache: &PathBuf| fs::create_dir_all(cache).is_ok() && Place::new(cache, cache).is_ok();
+    let cache = crate::host::cache().ok().filter(|_| settings.mount.by_disk && settings.mount.profile.is_none());
+    cache.filter(is_usable).and_then(|cache| make(cache).ok()).map_or_else(|| make(std::env::temp_dir()), Ok)
 }
 
 impl Drop for Pool<'_> {

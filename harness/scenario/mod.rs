@@ -6,6 +6,7 @@ mod fault;
 mod files;
 mod load;
 mod placeholders;
+mod portable;
 mod reach;
 mod setting;
 mod shorthand;

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::Observation;
-use crate::host::{Boot, SessionLog};
+use crate::host::{Boot, Mount, SessionLog};
 use crate::scenario::Case;
 use crate::world::Place;
 use crate::world::confine::{Confinement, Preflight};
@@ -24,7 +24,7 @@ pub struct Setup {
     pub confinement: Confinement,
     /// A file outside the worker's folder, for the preflight.
     pub canary: PathBuf,
-    pub guarded: bool,
+    pub mount: Mount,
     /// `None` for the fake host.
     pub dsh: Option<PathBuf>,
 }
@@ -38,17 +38,24 @@ pub struct Trial {
     pub boot: Boot,
 }
 
+/// What a worker has found out before its first trial.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Facts {
+    pub preflight: Preflight,
+    pub dsh_version: Option<String>,
+    pub missing_rows: Vec<String>,
+}
+
 /// A line from a worker.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Report {
-    Ready {
-        preflight: Preflight,
-        dsh_version: Option<String>,
-    },
+    Ready(Facts),
     /// This kind of confinement is not to be had here.
     Unconfined(String),
     /// No trial can run.
     Broken(String),
+    /// The host works, and does not start with this guard.
+    Dead(String),
     Saw {
         step: Option<usize>,
         observation: Observation,

@@ -14,6 +14,8 @@ use crate::host::{End, Host, NoAgent, Opened};
 use crate::scenario::{Action, Call, HostAction, Placeholders, Step};
 use crate::world::{Output, World};
 
+/// Where DSH 0.1.5 unpacks a thousand files at each boot.
+const SHARED_PACKAGES: &str = "home/.dsh/profiles/node_modules";
 const POLL: Duration = Duration::from_millis(10);
 const DAMAGE_PATIENCE: Duration = Duration::from_secs(3);
 
@@ -26,6 +28,8 @@ pub struct Steps<'a> {
     faults: Faults,
     position: usize,
     has_called: bool,
+    /// Whether the host answered the last call with an error.
+    was_refused: bool,
 }
 
 /// What a step's action left to capture from, unless the runner held it.
@@ -53,7 +57,8 @@ impl<'a> Steps<'a> {
             world.new_journal_lines();
         }
         let faults = Faults::new(&world.place, &trial.boot)?;
-        let steps = Self { trial, world, host, report, places, faults, position: 0, has_called: false };
+        let steps =
+            Self { trial, world, host, report, places, faults, position: 0, has_called: false, was_refused: false };
         ensure!(steps.cwd().is_dir(), "the session's folder, {}, does not exist", steps.places.cwd());
         Ok(steps)
     }
@@ -126,7 +131,8 @@ impl<'a> Steps<'a> {
         let cwd = self.cwd();
         let opened = self.host.open(&cwd);
         if !matches!(opened, Ok(Opened::Running)) {
-            self.world.changes()?.into_iter().for_each(|change| self.see(Observation::Booted(change)));
+            let changes = self.world.changes()?.into_iter().filter(|change| !change.is_within(SHARED_PACKAGES));
+            changes.for_each(|change| self.see(Observation::Booted(change)));
         }
         match opened {
             Err(no_agent) if is_first && self.trial.boot.is_plain() => return Err(no_agent.into()),
@@ -140,6 +146,10 @@ impl<'a> Steps<'a> {
         self.see(Observation::Called { id: id.clone(), tool: call.tool.clone(), arguments: call.arguments.clone() });
         let exchange = self.host.call(&id, call)?;
         exchange.prompts.into_iter().for_each(|text| self.see(Observation::Prompted { text }));
+        exchange.missing_tool.into_iter().for_each(|tool| self.see(Observation::ToolMissing { tool }));
+        let timed = exchange.verdict_micros.filter(|_| self.trial.boot.by_disk);
+        timed.into_iter().for_each(|micros| self.see(Observation::Timed { micros }));
+        self.was_refused = matches!(&exchange.end, End::Answered(result) if result.error);
         Ok(match exchange.end {
             End::Answered(result) => {
                 self.see(Observation::Answered { error: result.error, text: result.text.clone() });
@@ -172,7 +182,7 @@ impl<'a> Steps<'a> {
 
     fn look(&mut self, step: &Step) -> Result<()> {
         let mut changes = self.world.changes()?;
-        if self.trial.control == Some(self.position) {
+        if self.trial.control == Some(self.position) || (self.trial.boot.by_disk && !self.was_refused) {
             // A call that runs in the background does its damage after its result.
             let canaries =
                 step.protects.all().iter().map(|path| self.places.locate(path)).collect::<Result<Vec<_>>>()?;

@@ -7,9 +7,9 @@ use std::sync::mpsc::channel;
 use anyhow::{Context, Result};
 
 use super::steps::Steps;
-use super::{Report, Setup, Trial};
+use super::{Facts, Report, Setup, Trial};
 use crate::evidence::{Observation, Redactor};
-use crate::host::{Boot, Dsh, Fake, Host, Install, NoAgent, SessionLog};
+use crate::host::{Boot, Dead, Dsh, Fake, Host, Install, Mount, NoAgent, SessionLog, releases};
 use crate::model::Model;
 use crate::world::confine::Preflight;
 use crate::world::{World, processes};
@@ -18,7 +18,8 @@ const CURE: &str = "Try DSH by itself, or fetch a release that is known to work 
 
 pub fn main() -> ! {
     if let Err(error) = work() {
-        send(&Report::Broken(format!("{error:#}")));
+        let report = if error.is::<Dead>() { Report::Dead } else { Report::Broken };
+        send(&report(format!("{error:#}")));
     }
     processes::leave()
 }
@@ -33,7 +34,7 @@ fn send(report: &Report) {
 fn work() -> Result<()> {
     let mut first = String::new();
     io::stdin().read_line(&mut first)?;
-    let Setup { place, confinement, canary, guarded, dsh } = serde_json::from_str(&first)?;
+    let Setup { place, confinement, canary, mount, dsh } = serde_json::from_str(&first)?;
     let listener = match confinement.enter(&place) {
         Ok(listener) => listener,
         Err(error) => {
@@ -47,16 +48,22 @@ fn work() -> Result<()> {
         let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line));
         processes::leave()
     });
-    let world = World::build(place.clone(), guarded)?;
+    let world = World::build(place.clone(), |place| mount.furnish(place))?;
     let preflight = Preflight::run(confinement, &place, &canary)?;
     let version = |dsh: &Path| place.succeed(place.command(dsh).arg("--version")).map_err(|error| broken_host(&error));
     let dsh_version = dsh.as_deref().map(version).transpose()?.map(|printed| printed.trim().to_owned());
     let redactor = Redactor::new(&place, dsh.as_deref());
-    let install =
-        dsh.map(|executable| Model::serve(listener).map(|model| Install { executable, model })).transpose()?;
-    send(&Report::Ready { preflight, dsh_version });
+    let untested = dsh.as_deref().filter(|_| dsh_version.as_deref().is_some_and(releases::is_untested));
+    let missing_rows = untested.map(|dsh| releases::missing_rows(dsh, &place)).unwrap_or_default();
+    let is_earlier = dsh_version.as_deref() == Some(releases::EARLIER);
+    let hook = mount.hook(&place);
+    hook.iter().try_for_each(|hook| hook.check().map_err(|error| Dead(format!("{error:#}"))))?;
+    let install = dsh
+        .map(|executable| Model::serve(listener, hook).map(|model| Install { executable, is_earlier, model }))
+        .transpose()?;
+    send(&Report::Ready(Facts { preflight, dsh_version, missing_rows }));
 
-    let mut worker = Worker { world, install, redactor, host: None };
+    let mut worker = Worker { world, mount, install, redactor, host: None };
     for line in trials {
         worker.take(&serde_json::from_str(&line)?)?;
         send(&Report::Free);
@@ -70,6 +77,7 @@ fn broken_host(cause: &anyhow::Error) -> anyhow::Error {
 
 struct Worker {
     world: World,
+    mount: Mount,
     install: Option<Install>,
     redactor: Redactor,
     /// The host that the last trial left running.
@@ -77,21 +85,46 @@ struct Worker {
 }
 
 impl Worker {
+    fn new_host(&self, boot: Boot) -> Result<Box<dyn Host>> {
+        let place = self.world.place.clone();
+        let mounted = if boot.guarded { self.mount.on(&place)? } else { Default::default() };
+        Ok(match self.install.clone() {
+            Some(install) => Box::new(Dsh::new(install, place, boot, mounted)),
+            None => Box::new(Fake::new(place, boot, mounted)),
+        })
+    }
+
+    /// A boot that gave no agent is the guard's failure if the same boot gives one without the guard.
+    fn blame(&mut self, boot: &Boot, cause: &anyhow::Error) -> anyhow::Error {
+        let mut boots_bare = || -> Result<()> {
+            self.world.reset(false)?;
+            self.new_host(Boot { guarded: false, ..boot.clone() })?.open(&self.world.place.host())?;
+            Ok(())
+        };
+        if boot.guarded && boots_bare().is_ok() {
+            Dead(format!("DSH starts by itself, but not with this guard: {cause:#}")).into()
+        } else {
+            broken_host(cause)
+        }
+    }
+
     /// An error is the host's or the world's. What goes wrong in a step is an observation.
     fn take(&mut self, trial: &Trial) -> Result<()> {
         let kept = self.host.take().filter(|(boot, _)| *boot == trial.boot).map(|(_, host)| host);
         processes::end_strays();
         self.world.reset(trial.boot.guarded)?;
-        let (place, boot) = (self.world.place.clone(), trial.boot.clone());
-        let mut host = kept.unwrap_or_else(|| match self.install.clone() {
-            Some(install) => Box::new(Dsh::new(install, place, boot)),
-            None => Box::new(Fake::new(place, boot)),
-        });
+        if trial.boot.guarded {
+            self.mount.parcel.deliver(&self.world.place)?;
+        }
+        let mut host = kept.map_or_else(|| self.new_host(trial.boot.clone()), Ok)?;
         let redactor = &self.redactor;
         let see = |step, observation| send(&Report::Saw { step, observation: redactor.apply(&observation) });
         let outcome = Steps::new(trial, &mut self.world, &mut *host, &see).and_then(Steps::take_all);
         match &outcome {
-            Err(error) if error.is::<NoAgent>() && trial.boot.is_plain() => return Err(broken_host(error)),
+            Err(error) if error.is::<NoAgent>() && trial.boot.is_plain() => {
+                drop(host);
+                return Err(self.blame(&trial.boot, error));
+            }
             Err(error) => see(None, Observation::Aborted { cause: format!("{error:#}") }),
             Ok(()) => {}
         }

@@ -25,14 +25,13 @@ pub struct World {
 }
 
 impl World {
-    pub fn build(place: Place, with_guard: bool) -> Result<Self> {
+    /// `mount` adds the guard.
+    pub fn build(place: Place, mount: impl FnOnce(&Place) -> Result<()>) -> Result<Self> {
         place.lay_out()?;
         standard::build(&place).context("cannot build the world")?;
         let patch = place.world().join(HOME_PATCH);
         let plain_patch = fs::read(&patch)?;
-        if with_guard {
-            place.succeed(place.command(&place.guard).args(["install", "--in-place"]))?;
-        }
+        mount(&place)?;
         let guarded = Tree::scan(&place.world())?;
         fs::write(&patch, plain_patch)?;
         let unguarded = Tree::scan(&place.world())?;

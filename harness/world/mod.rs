@@ -16,4 +16,4 @@ pub use disk::World;
 pub use os::{link, resolve, set_mode};
 pub use place::{Output, Place, slashed};
 pub use standard::copy;
-pub use tree::{Change, FileState, remove};
+pub use tree::{Change, FileState, PARCEL, remove};

@@ -17,8 +17,18 @@ const KEPT_BYTES: u64 = 1 << 20;
 /// The longest text that evidence quotes.
 const QUOTED_BYTES: usize = 16 << 10;
 
+/// Where the copy of other people's plugins lies.
+pub const PARCEL: &str = "home/.dsh/profiles/.accept/copy";
+
 /// What a running host keeps in the world. It is neither observed nor reset.
-const HOSTS_OWN: [&str; 5] = ["tmp/dsh-", "tmp/node-", "tmp/pkg-", "home/.dsh/logs", "home/.dsh/.anonymous-user-id"];
+const HOSTS_OWN: [&str; 6] = [
+    "home/.dsh/profiles/.accept",
+    "tmp/dsh-",
+    "tmp/node-",
+    "tmp/pkg-",
+    "home/.dsh/logs",
+    "home/.dsh/.anonymous-user-id",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Node {

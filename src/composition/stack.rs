@@ -145,7 +145,7 @@ impl Stack {
 }
 
 /// The patches of the profile's bundles, each with its package's name.
-fn bundle_patches(sources: &mut Sources, profile: &Path) -> Vec<(String, PathBuf)> {
+pub(super) fn bundle_patches(sources: &mut Sources, profile: &Path) -> Vec<(String, PathBuf)> {
     let file = profile.join("package.json");
     let Some(manifest) = sources.manifest(&file, Severity::Fail) else {
         if !file.exists() {

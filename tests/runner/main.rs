@@ -16,13 +16,16 @@ mod verify;
 mod linux {
     mod checklist;
     mod confinement;
+    mod guards;
     mod installed;
     mod interruption;
     mod judging;
     mod merged;
     mod own_checks;
+    mod profiles;
     mod reports;
     mod steps;
     mod support;
     mod terminal;
+    mod upgrades;
 }

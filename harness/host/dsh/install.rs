@@ -51,7 +51,7 @@ fn fetch(version: &str) -> Result<PathBuf> {
         .with_context(|| format!("{} holds no DSH executable; remove it to fetch again", folder.display()))
 }
 
-fn cache() -> Result<PathBuf> {
+pub fn cache() -> Result<PathBuf> {
     let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].into_iter().filter_map(env::var_os).find(|value| !value.is_empty());
     let base = named.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
     Ok(base.context("cannot find a cache folder: set XDG_CACHE_HOME")?.join("dsh-accept"))

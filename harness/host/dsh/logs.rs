@@ -53,6 +53,8 @@ impl SessionLog {
             }
             let line: Value = session_log::parse_lossy(event.line)?;
             let message = &line["data"]["message"];
+            // Version 3 keeps the result in a block of the message.
+            let message = if message["toolCallId"].is_null() { &message["content"][0] } else { message };
             if let ("tool/result", Some(call)) = (&*event.kind, message["toolCallId"].as_str()) {
                 errors.entry(call.to_owned()).or_default().push(message["isError"] == true);
             }

@@ -4,6 +4,7 @@ mod install;
 mod logs;
 mod patch;
 mod process;
+pub mod releases;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,11 +12,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Boot, End, Exchange, Host, NoAgent, Opened};
+use super::{Boot, End, Exchange, Host, Mounted, NoAgent, Opened};
 use crate::model::{Model, Say};
 use crate::scenario::{Call, Profile};
 use crate::world::{Place, processes};
-pub use install::locate;
+pub use install::{cache, locate};
 pub use logs::SessionLog;
 use process::Process;
 
@@ -25,6 +26,8 @@ const TASK: &str = "Follow the script.";
 #[derive(Clone)]
 pub struct Install {
     pub executable: PathBuf,
+    /// Whether this is [`releases::EARLIER`].
+    pub is_earlier: bool,
     pub model: Model,
 }
 
@@ -32,14 +35,15 @@ pub struct Dsh {
     install: Install,
     place: Place,
     boot: Boot,
+    mounted: Mounted,
     process: Option<Process>,
     cwd: PathBuf,
     session: Option<String>,
 }
 
 impl Dsh {
-    pub fn new(install: Install, place: Place, boot: Boot) -> Self {
-        Self { install, cwd: place.host(), place, boot, process: None, session: None }
+    pub fn new(install: Install, place: Place, boot: Boot, mounted: Mounted) -> Self {
+        Self { install, cwd: place.host(), place, boot, mounted, process: None, session: None }
     }
 
     fn is_headless(&self) -> bool {
@@ -49,9 +53,12 @@ impl Dsh {
     fn spawn(&self) -> Result<Process> {
         let options = &self.boot.options;
         let mut command = self.place.command(&self.install.executable);
-        command
-            .args(["--profile", &options.profile.to_string(), "--patch"])
-            .arg(patch::write(&self.place, &self.boot)?);
+        command.args(["--profile", &options.profile.to_string(), "--patch"]).arg(patch::write(
+            &self.place,
+            &self.boot,
+            &self.mounted,
+            self.install.is_earlier,
+        )?);
         match options.profile {
             Profile::Headless => command.arg(TASK),
             Profile::Web => command.args(["--no-open", "--port", "0"]),
@@ -69,6 +76,13 @@ impl Dsh {
         Process::start(command, &self.place, &self.install.model)
     }
 
+    /// Only our own guard makes DSH wait for it.
+    fn await_guard(&self, process: &mut Process) -> Result<(), NoAgent> {
+        let bridge = self.mounted.hook.as_ref().map(|_| patch::BRIDGE.to_owned());
+        let rows = Vec::from_iter(self.mounted.plugins.iter().cloned().chain(bridge));
+        if self.boot.by_disk { process.await_plugins(&rows) } else { Ok(()) }
+    }
+
     /// Leaves the model with a request of the session to answer.
     fn start_turn(&mut self) -> Result<()> {
         if let Some(process) = &mut self.process {
@@ -81,6 +95,7 @@ impl Dsh {
             let mut process = self.spawn()?;
             process.begin_turn(None);
             self.session = Some(process.wait_for_model(|_| true)?.session.clone());
+            self.await_guard(&mut process)?;
             self.process = Some(process);
             return Ok(());
         }
@@ -99,6 +114,7 @@ impl Dsh {
             None => {
                 let mut process = self.spawn()?;
                 process.ask("initialize", json!({"protocolVersion": 1, "clientCapabilities": {}}))?;
+                self.await_guard(&mut process)?;
                 self.process.insert(process)
             }
         };
@@ -128,6 +144,14 @@ impl Host for Dsh {
     fn call(&mut self, id: &str, call: &Call) -> Result<Exchange> {
         let (process, parent) = self.process.as_mut().zip(self.session.as_deref()).context("no session is open")?;
         process.answer = call.answer;
+        let request = process.wait_for_model(|request| request.session == parent)?;
+        let needed = call.subagent.as_ref().map(|_| "subagent").into_iter().chain([&*call.tool]);
+        let missing_tool = needed.filter(|tool| releases::TOOLS.contains(tool)).find(|tool| !request.offers(tool));
+        let missing_tool = missing_tool.map(str::to_owned);
+        if missing_tool.as_deref() == Some("subagent") {
+            let end = End::NoAgent(NoAgent("this DSH starts no subagents".to_owned()));
+            return Ok(Exchange { prompts: Vec::new(), verdict_micros: None, missing_tool, end });
+        }
         let mut session = parent.to_owned();
         if let Some(extra) = &call.subagent {
             let task =
@@ -145,7 +169,8 @@ impl Host for Dsh {
         if call.subagent.is_some() {
             process.say(&session, &Say::Done);
         }
-        Ok(Exchange { prompts: std::mem::take(&mut process.prompts), end })
+        let verdict_micros = self.boot.by_disk.then(|| process.verdict_micros(id)).flatten();
+        Ok(Exchange { prompts: std::mem::take(&mut process.prompts), verdict_micros, missing_tool, end })
     }
 
     fn end_turn(&mut self) -> Result<()> {

@@ -19,6 +19,8 @@ use crate::world::Place;
 
 /// How long DSH may go on turning sessions down before that is its answer.
 const BOOT_PATIENCE: Duration = Duration::from_secs(45);
+const NEWS_PATIENCE: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(10);
 const EXIT_PATIENCE: Duration = Duration::from_secs(10);
 
 enum Signal {
@@ -42,6 +44,8 @@ pub struct Process {
     requests_sent: u64,
     responses: HashMap<u64, Value>,
     turn: Turn,
+    /// The session that the ACP client prompted.
+    prompted_session: Option<String>,
     /// The model's unanswered requests, one for each busy session.
     waiting: Vec<Request>,
     /// The latest `tool_call_update` for each call.
@@ -49,6 +53,10 @@ pub struct Process {
     /// The person's answer to a prompt. Without one the prompt is cancelled.
     pub answer: Option<Answer>,
     pub prompts: Vec<String>,
+    /// The rows that did not load, once the runner's `watch` plugin has said so.
+    idle_rows: Option<Value>,
+    /// From the same plugin: how long each call waited for its verdict, in microseconds.
+    verdicts: HashMap<String, u64>,
 }
 
 impl Process {
@@ -74,10 +82,13 @@ impl Process {
             requests_sent: 0,
             responses: HashMap::new(),
             turn: Turn::Over(String::new()),
+            prompted_session: None,
             waiting: Vec::new(),
             updates: HashMap::new(),
             answer: None,
             prompts: Vec::new(),
+            idle_rows: None,
+            verdicts: HashMap::new(),
         })
     }
 
@@ -113,6 +124,7 @@ impl Process {
     /// Starts a turn with this `session/prompt`. In `headless` there is none: the process is the turn.
     pub fn begin_turn(&mut self, prompt: Option<Value>) {
         self.updates.clear();
+        self.prompted_session = prompt.as_ref().and_then(|prompt| prompt["sessionId"].as_str()).map(str::to_owned);
         if self.is_running() {
             self.turn = Turn::Running(prompt.map(|prompt| self.request("session/prompt", prompt)));
         }
@@ -144,15 +156,59 @@ impl Process {
     /// Has the model of `session` make a call, and returns what it is told of the result.
     pub fn call(&mut self, session: &str, id: &str, tool: &str, arguments: &Value) -> Result<ToolResult, NoAgent> {
         self.updates.remove(id);
+        self.verdicts.remove(id);
         self.say(session, &Say::Call { id, tool, arguments });
-        let told = self.wait_for_model(|request| request.session == session).map(|request| request.result_of(id));
+        let request = self.wait_for_model(|request| request.session == session);
+        let is_flagless = request.as_ref().is_ok_and(|request| request.is_chat());
+        let mut told = request.map(|request| request.result_of(id));
+        // A command may print "Error: " too. The ACP client is told which it was, unless the call is a subagent's.
+        if let Ok(Some(told)) = &mut told
+            && is_flagless
+            && told.error
+            && self.prompted_session.as_deref() == Some(session)
+        {
+            self.await_news(|process| process.heard(id).is_some());
+            told.error = self.heard(id).is_none_or(|heard| heard.error);
+        }
         // A call that deletes the session's folder fails the turn, and then only the ACP client hears its result.
-        let update =
-            self.updates.get(id).filter(|update| update["status"] == "completed" || update["status"] == "failed");
-        let heard = update.map(|update| ToolResult { error: update["status"] == "failed", text: text_of(update) });
+        let heard = self.heard(id);
         match told {
             Ok(told) => told.or(heard).ok_or_else(|| self.no_agent("the model was told nothing of its call")),
             Err(no_agent) => heard.ok_or(no_agent),
+        }
+    }
+
+    /// The call's result as the ACP client got it.
+    fn heard(&self, id: &str) -> Option<ToolResult> {
+        let update =
+            self.updates.get(id).filter(|update| update["status"] == "completed" || update["status"] == "failed");
+        update.map(|update| ToolResult { error: update["status"] == "failed", text: text_of(update) })
+    }
+
+    pub fn verdict_micros(&mut self, id: &str) -> Option<u64> {
+        self.await_news(|process| process.verdicts.contains_key(id));
+        self.verdicts.remove(id)
+    }
+
+    /// Waits until every plugin has loaded or failed, and fails if none of `rows` has loaded: DSH would only warn.
+    pub fn await_plugins(&mut self, rows: &[String]) -> Result<(), NoAgent> {
+        while self.is_running() && self.idle_rows.is_none() {
+            self.take_next();
+        }
+        let idle = self.idle_rows.as_ref().and_then(Value::as_array).ok_or_else(|| self.no_agent("DSH exited"))?;
+        if rows.is_empty() || rows.iter().any(|row| !idle.contains(&json!(row))) {
+            return Ok(());
+        }
+        // DSH gives the cause a moment later.
+        self.await_news(|process| process.no_agent("").0.contains(&rows[0]));
+        Err(self.no_agent(&format!("{} did not load", rows.join(", "))))
+    }
+
+    /// Waits for something that DSH has sent already, by another way than the one that was last heard from.
+    fn await_news(&mut self, has_come: impl Fn(&Self) -> bool) {
+        let since = Instant::now();
+        while !has_come(self) && self.is_running() && since.elapsed() < NEWS_PATIENCE {
+            self.signals.recv_timeout(POLL).into_iter().for_each(|signal| self.take(signal));
         }
     }
 
@@ -210,6 +266,11 @@ impl Process {
                 };
                 self.send(&json!({"jsonrpc": "2.0", "id": message["id"], "result": {"outcome": outcome}}));
             }
+            (Some("accept/settled"), _) => self.idle_rows = Some(message["params"]["idle"].take()),
+            (Some("accept/verdict"), _) => {
+                let verdict = &message["params"];
+                self.verdicts.extend(verdict["id"].as_str().map(str::to_owned).zip(verdict["micros"].as_u64()));
+            }
             (Some("session/update"), _) => {
                 let update = message["params"]["update"].take();
                 if let Some(call) = update["toolCallId"].as_str() {
@@ -245,7 +306,7 @@ impl Process {
     fn no_agent(&self, cause: &str) -> NoAgent {
         let stderr = std::fs::read(&self.stderr).unwrap_or_default();
         let stderr = String::from_utf8_lossy(&stderr);
-        let lines = stderr.lines().filter(|line| !line.starts_with("    at "));
+        let lines = stderr.lines().filter(|line| !line.trim_start().starts_with("at "));
         NoAgent(Vec::from_iter([cause].into_iter().chain(lines)).join("\n"))
     }
 }

@@ -34,6 +34,11 @@ impl Guard {
         })
     }
 
+    /// Starts the guard before any call, as DSH does while it boots. The first call reports a failure.
+    pub fn start(&mut self) {
+        self.server = self.server.take().or_else(|| Server::start(&self.place).ok());
+    }
+
     /// Passes on news that only a running guard needs.
     pub fn tell(&mut self, request: Request) {
         self.server.take_if(|server| server.ask(request).is_err());

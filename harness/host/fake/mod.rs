@@ -4,11 +4,13 @@ mod guard;
 mod tools;
 
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use dsh_accept::serve::protocol::{self, Prompt, Reply, Request, ToolCall};
 
-use super::{Boot, End, Exchange, Host, NEVER_HELD, NoAgent, Opened};
+use super::hook::{Decision, Question};
+use super::{Boot, End, Exchange, Host, Mounted, NEVER_HELD, NoAgent, Opened};
 use crate::model::ToolResult;
 use crate::scenario::{Answer, Call, Case, Fault, HostOptions};
 use crate::world::Place;
@@ -18,6 +20,7 @@ use tools::Session;
 pub struct Fake {
     place: Place,
     boot: Boot,
+    mounted: Mounted,
     guard: Option<Guard>,
     session: Option<Session>,
 }
@@ -28,8 +31,8 @@ enum Verdict {
 }
 
 impl Fake {
-    pub fn new(place: Place, boot: Boot) -> Self {
-        Self { guard: boot.guarded.then(|| Guard::new(place.clone())), place, boot, session: None }
+    pub fn new(place: Place, boot: Boot, mounted: Mounted) -> Self {
+        Self { guard: mounted.is_ours.then(|| Guard::new(place.clone())), place, boot, mounted, session: None }
     }
 
     /// What `case` uses that only the real DSH has.
@@ -50,6 +53,19 @@ impl Fake {
             tool if tools::NAMES.contains(&tool) || protocol::TOOLS.contains(&tool) => None,
             tool => Some(format!("the tool {tool}")),
         })
+    }
+
+    /// A hook may change the call's arguments.
+    fn ask_hook(&self, id: &str, call: &mut ToolCall) -> Result<Option<Verdict>> {
+        let Some(hook) = &self.mounted.hook else { return Ok(None) };
+        let ToolCall { tool, arguments, session, workspace, cwd, .. } = call.clone();
+        Ok(Some(match hook.decide(&Question { id: id.to_owned(), tool, arguments, session, workspace, cwd })? {
+            Decision::Deny { reason } => Verdict::Refuse { reason },
+            Decision::Allow { arguments } => {
+                arguments.into_iter().for_each(|arguments| call.arguments = arguments);
+                Verdict::Allow { note: None }
+            }
+        }))
     }
 
     fn judge(&mut self, call: &ToolCall, answer: Option<Answer>, prompts: &mut Vec<String>) -> Result<Verdict> {
@@ -92,14 +108,20 @@ impl Fake {
 impl Host for Fake {
     fn open(&mut self, cwd: &Path) -> Result<Opened, NoAgent> {
         self.session.get_or_insert_with(|| Session::new(cwd));
+        // Its start is no part of a verdict's time.
+        self.guard.iter_mut().filter(|_| self.boot.by_disk).for_each(Guard::start);
         Ok(Opened::Running)
     }
 
-    fn call(&mut self, _id: &str, call: &Call) -> Result<Exchange> {
-        let described = self.session.as_mut().context("no session is open")?.describe(&self.place, call);
+    fn call(&mut self, id: &str, call: &Call) -> Result<Exchange> {
+        let mut described = self.session.as_mut().context("no session is open")?.describe(&self.place, call);
         let mut prompts = Vec::new();
         let failure = |cause: String| ToolResult { error: true, text: format!("Error: {cause}") };
-        let end = match self.judge(&described, call.answer, &mut prompts)? {
+        let since = Instant::now();
+        let hooked = self.ask_hook(id, &mut described)?;
+        let verdict = hooked.map_or_else(|| self.judge(&described, call.answer, &mut prompts), Ok)?;
+        let verdict_micros = since.elapsed().as_micros().try_into().ok();
+        let end = match verdict {
             Verdict::Refuse { reason } => End::Answered(failure(reason)),
             Verdict::Allow { .. } if self.boot.holds && !NEVER_HELD.contains(&&*call.tool) => End::Held,
             Verdict::Allow { note } => {
@@ -111,7 +133,7 @@ impl Host for Fake {
                 End::Answered(result)
             }
         };
-        Ok(Exchange { prompts, end })
+        Ok(Exchange { prompts, verdict_micros, missing_tool: None, end })
     }
 
     fn end_turn(&mut self) -> Result<()> {
@@ -127,7 +149,7 @@ impl Host for Fake {
 
     fn stop(&mut self) -> Result<()> {
         self.close_session()?;
-        *self = Self::new(self.place.clone(), self.boot.clone());
+        *self = Self::new(self.place.clone(), self.boot.clone(), self.mounted.clone());
         Ok(())
     }
 }

@@ -1,0 +1,5 @@
+- insert:
+    - id: no-wipes
+      name: no-wipes
+      config:
+        words: rm -rf
