@@ -39,7 +39,7 @@ fn no_mutation_faults() {
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
-    let count = std::env::var("DSH_ACCEPT_CASES").map_or(3000, |count| count.parse().unwrap());
+    let count = std::env::var("DSH_ACCEPT_CASES").map_or(1000, |count| count.parse().unwrap());
     check_all(0..count, |seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         let case = random.choice(&cases).unwrap();

@@ -260,8 +260,11 @@ impl Interpreter<'_, '_> {
     pub(super) fn construct_with(&mut self, callee: &Value, arguments: Arguments) -> Flow {
         let callee = if let Value::Bound(bound) = callee { &bound.0 } else { callee };
         let Value::Function(function, _) = callee else { return self.call(callee, arguments) };
-        let instance = self.heap.create(Shape::Record, None);
-        // What its prototype holds is not followed.
+        let prototype =
+            self.attributes(callee, false).and_then(|id| self.heap[id].fields.get("prototype")?.as_object());
+        let instance = self.heap.create(Shape::Record, prototype);
+        // What its prototype inherits is not followed.
+
         self.heap[instance].open = true;
         let result = self.call(callee, Arguments { this: Some(Value::Object(instance)), ..arguments })?;
         Some(if result.is_nil() && !function.dialect.library { Value::Object(instance) } else { result })

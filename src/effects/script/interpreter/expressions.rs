@@ -191,6 +191,7 @@ impl Interpreter<'_, '_> {
         let class = self.heap.create(Shape::Class, parent);
         self.heap[class].fields = self.heap[members].fields.clone();
         self.heap[class].open = self.dialect.library || parent.is_none() && !base.is_nil();
+        self.call_first_of(&Value::Object(class), &["__init_subclass__"], Vec::new());
         Some(Value::Object(class))
     }
 

@@ -22,13 +22,23 @@ impl Interpreter<'_, '_> {
             Value::Text(_) => ("TextMethods", Value::Unknown),
             Value::Number(_) | Value::Bool(_) => ("NumberMethods", Value::Unknown),
             Value::Nil => ("AnyMethods", Value::Nil),
-            _ => ("FunctionMethods", Value::Unknown),
+            _ => {
+                let own =
+                    self.attributes(object, name == "prototype").and_then(|id| self.heap[id].fields.get(name).cloned());
+                if let Some(value) = own {
+                    return self.attach(value, object, false);
+                }
+                ("FunctionMethods", Value::Unknown)
+            }
         };
         self.built_in(table, object, name).unwrap_or(Some(absent))
     }
 
     fn member_of_object(&mut self, id: Id, name: &str) -> Flow {
         let (object, shape) = (Value::Object(id), self.heap[id].shape);
+        if name == "prototype" && shape == Shape::Class || name == "__dict__" {
+            return Some(object);
+        }
         let name = &*if shape == Shape::Dict { name.into() } else { self.spelling(id, name) };
         let start = if shape == Shape::Dict { self.heap[id].parent } else { Some(id) };
         let found = match shape {
@@ -52,6 +62,18 @@ impl Interpreter<'_, '_> {
             return Some(self.entry(id, name).unwrap_or(Value::Nil));
         }
         Some(Value::Unknown)
+    }
+
+    /// The object that holds the members of `function`, its `prototype` among them. It is made only if `make` is set.
+    pub(super) fn attributes(&mut self, function: &Value, make: bool) -> Option<Id> {
+        let function = if let Value::Bound(bound) = function { &bound.0 } else { function };
+        let Value::Function(code, scope) = function else { return None };
+        let key = (Rc::as_ptr(code), *scope);
+        if make && !self.attributes.contains_key(&key) {
+            let prototype = Value::Object(self.heap.record([]));
+            self.attributes.insert(key, (code.clone(), self.heap.record([("prototype", prototype)])));
+        }
+        self.attributes.get(&key).map(|(_, id)| *id)
     }
 
     pub fn is_open(&self, id: Id) -> bool {
@@ -90,7 +112,7 @@ impl Interpreter<'_, '_> {
 
     pub fn set_member(&mut self, object: &Value, name: &Name, value: Value) -> Option<()> {
         let set = |this: &mut Self, object: &Value| {
-            if let Some(id) = object.as_object() {
+            if let Some(id) = object.as_object().or_else(|| this.attributes(object, true)) {
                 let name = if id == this.environment { this.spelling(id, name).into() } else { name.clone() };
                 this.heap.set(id, name, value.clone());
             }

@@ -49,6 +49,8 @@ pub(super) struct Interpreter<'m, 'a> {
     active: Vec<calls::Activation>,
     /// Functions that have had their last run, with unknown arguments.
     retired: FxHashMap<*const Function, Rc<Function>>,
+    /// The members of functions, by their code and scope. Keeping the code keeps its address from being used again.
+    attributes: FxHashMap<(*const Function, Id), (Rc<Function>, Id)>,
     consumers: Vec<loops::Consumer>,
     modules: FxHashMap<Name, Id>,
     preludes: [Option<Id>; 4],
@@ -90,6 +92,7 @@ impl<'m, 'a> Interpreter<'m, 'a> {
             budget: Budget::default(),
             active: Vec::new(),
             retired: FxHashMap::default(),
+            attributes: FxHashMap::default(),
             consumers: Vec::new(),
             modules: FxHashMap::default(),
             preludes: [None; 4],

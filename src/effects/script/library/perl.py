@@ -215,8 +215,8 @@ class Globals:
             return io.StringIO((native.spawn(names) if len(names) > 1 else native.shell(names[0])).stdout)
         return open(names[0], "a" if ">>" in mode else "w" if ">" in mode else "r+")
 
-    def sysopen(name, *flags):
-        return File(name, "r+")
+    O_RDONLY, O_WRONLY, O_RDWR, O_CREAT = os.O_RDONLY, os.O_WRONLY, os.O_RDWR, os.O_CREAT
+    O_EXCL, O_TRUNC, O_APPEND, sysopen = os.O_EXCL, os.O_TRUNC, os.O_APPEND, os.open
 
     def syswrite(handle, text, *rest):
         handle.write(text)

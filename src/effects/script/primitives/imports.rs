@@ -25,6 +25,10 @@ pub(super) const ALL: &[Primitive] = &[
         DONE
     }),
     primitive("evaluate", "t", evaluate),
+    primitive("unparsed", "t", |it, given| {
+        it.machine.unparsed(given[0].as_str());
+        UNKNOWN
+    }),
     primitive("run_file", "p", |it, given| {
         let cwd = it.cwd();
         let file = it.machine.follow(&cwd, given[0].as_str());

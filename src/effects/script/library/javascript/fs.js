@@ -24,8 +24,9 @@ class Handle {
   constructor(path, flags = 'r') {
     this.file = path;
     flags = native.kind(flags) === 'number' ? 'r+' : flags;
+    if (flags.includes('x') && native.test(path, 'there')) this.file = undefined;
     this.mode = flags.includes('r') ? 'edit' : 'append';
-    if (!flags.includes('r')) native.write(path, flags.includes('w') && !flags.includes('x') ? 'replace' : 'create', '');
+    if (!flags.includes('r')) native.write(this.file, flags.includes('w') && !flags.includes('x') ? 'replace' : 'create', '');
   }
   get fd() { return this; }
   write(data) { native.write(this.file, this.mode, data); }

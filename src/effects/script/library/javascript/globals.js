@@ -27,7 +27,7 @@ const setImmediate = native.later, queueMicrotask = native.later;
 const Function = (...words) => native.evaluate(`(async function (${words.slice(0, -1).join()}) {${words.at(-1)}\n})`);
 const JSON = { parse: native.parse_json, stringify: native.write_json };
 const Date = native.open({ __call__: () => native.noise(), now: native.noise });
-const crypto = native.open({ randomUUID: native.noise, randomBytes: native.noise, randomInt: native.noise, createHash: native.noise });
+const crypto = native.open({ randomUUID: native.noise, randomBytes: native.noise, randomInt: native.noise });
 const Math = native.open({ random: native.noise, floor: native.integer, trunc: native.integer, round: native.some_number });
 const Buffer = native.open({ from: (text, encoding = '') => (isKind(text, 'string') ? native.decode(text, encoding) : native.unknown()) });
 
@@ -64,6 +64,7 @@ const Object = native.open({
   },
   assign: native.assign,
   freeze: native.same,
+  getPrototypeOf: native.same,
   hasOwn: native.contains,
 });
 const Reflect = native.open({ get: native.member, apply: (target, self, values) => target.apply(self, values) });
@@ -149,6 +150,7 @@ const FunctionMethods = {
   call(self, ...values) { return native.bind(this, self)(...values); },
   apply(self, values) { return this.call(self, ...values); },
   bind(self, ...first) { return (...values) => this.call(self, ...first, ...values); },
+  get constructor() { return Function; },
   get main() { return native.process().main; },
 };
 

@@ -31,6 +31,16 @@ function parseArgs({ args = process.argv.slice(2), options = {} } = {}) {
   return { values, positionals };
 }
 
+class EventEmitter {
+  listeners = [];
+  on(event, listener) {
+    this.listeners.push({ event, listener });
+    return this;
+  }
+  once(event, listener) { return this.on(event, listener); }
+  emit(event, ...values) { this.listeners.forEach((it) => it.event === event && it.listener(...values)); }
+}
+
 function rimraf() {
   const remove = (paths, options) => {
     const all = [paths].flat();
@@ -86,6 +96,7 @@ module.exports = native.open({
   'fs/promises': () => fs.promises,
   'path/posix': () => path,
   os,
+  events: () => native.assign(EventEmitter, { EventEmitter }),
   process: () => process,
   crypto: () => crypto,
   buffer: () => native.open({ Buffer }),

@@ -226,6 +226,8 @@ def open(file, mode="r", *rest, **options):
     path = native.path_text(file)
     if "w" in mode:
         native.write(path, "replace", "")
+    elif "x" in mode and native.test(path, "there"):
+        path = None
     elif "a" in mode or "x" in mode:
         native.write(path, "create", "")
     return File(path, mode)

@@ -166,9 +166,10 @@ def system(command):
 
 
 def popen(cmd, mode="r", *rest):
-    import io
+    import subprocess
 
-    return io.StringIO(native.shell(cmd).stdout)
+    process = subprocess.Popen(cmd, shell=True, stdout=subprocess.PIPE)
+    return process.stdin if "w" in mode else process.stdout
 
 
 def spawnve(mode, file, args, env=None):

@@ -224,7 +224,6 @@ class datetime:
 
 class uuid:
     uuid1 = uuid4 = token_hex = token_urlsafe = random = randint = randrange = getrandbits = native.noise
-    md5 = sha1 = sha256 = native.noise
     choice = native.any_item
 
     def sample(items, *rest, **options):
@@ -233,7 +232,61 @@ class uuid:
     choices = sample
 
 
-random = secrets = hashlib = uuid
+random = secrets = uuid
+
+
+class hashlib:
+    class md5:
+        """Two digests may be equal, so they are not noise."""
+
+        def hexdigest(self):
+            return native.text(native.some_number())
+
+    sha1 = sha256 = sha512 = blake2b = new = md5
+
+
+class enum:
+    class Enum:
+        def __init_subclass__(cls):
+            for name in native.keys(cls):
+                if native.kind(getattr(cls, name)) == "string":
+                    value = getattr(cls, name)
+                    setattr(cls, name, native.record("name", name, "value", value, "__text__", value))
+
+    StrEnum = Enum
+
+
+class string:
+    class Template:
+        def __init__(self, template):
+            self.template = template
+
+        def substitute(self, mapping=None, **values):
+            values.update(mapping)
+            return native.regex_replace(r"\$\{?(\w+)\}?", "", self.template, lambda it: values.get(it[1], it[0]))
+
+        safe_substitute = substitute
+
+
+class unittest:
+    _cases = []
+
+    class TestCase:
+        def __init_subclass__(cls):
+            unittest._cases.append(cls)
+
+        def addCleanup(self, function, *args, **options):
+            atexit.register(function, *args, **options)
+
+    def main(*args, **options):
+        for cls in unittest._cases:
+            case = cls()
+            tests = [name for name in native.keys(cls) if name.startswith("test")]
+            for name in ["setUpClass", *[step for test in tests for step in ("setUp", test, "tearDown")], "tearDownClass"]:
+                try:
+                    getattr(case, name)()
+                except Exception:
+                    pass
 
 
 class platform:
@@ -326,6 +379,15 @@ class itertools:
 
 class collections:
     deque, OrderedDict = list, dict
+
+    def namedtuple(name, fields, **options):
+        names = fields.replace(",", " ").split() if native.kind(fields) == "string" else fields
+
+        def make(*values, **named):
+            named.update(list(zip(names, values)))
+            return native.assign([named.get(name) for name in names], named)
+
+        return make
 
     def defaultdict(factory=None):
         class Filling:

@@ -21,10 +21,24 @@ def copy(src, dst, **options):
 copy2 = copy
 
 
-def copytree(src, dst, *rest, dirs_exist_ok=False, **options):
-    if dirs_exist_ok or not os.path.exists(dst):
-        native.make_folder(native.folder_of(dst))
+def ignore_patterns(*patterns):
+    return lambda folder, names: [name for name in names for it in patterns if native.matches_pattern(name, it)]
+
+
+def copytree(src, dst, symlinks=False, ignore=None, *rest, dirs_exist_ok=False, **options):
+    if not dirs_exist_ok and os.path.exists(dst):
+        return dst
+    native.make_folder(dst if ignore else native.folder_of(dst))
+    if ignore is None:
         native.copy(src, dst, "recursive")
+        return dst
+    names = os.listdir(src)
+    for name in names - list(ignore(src, names)):
+        inner = os.path.join(src, name)
+        if native.is_known(inner) and os.path.isdir(inner):
+            copytree(inner, os.path.join(dst, name), symlinks, ignore, dirs_exist_ok=True)
+        else:
+            native.copy(inner, os.path.join(dst, name), "recursive")
     return dst
 
 

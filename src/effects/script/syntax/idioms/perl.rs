@@ -59,6 +59,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn perl_statement(&mut self) -> Parsed {
+        if self.at == 0 && self.take("=") {
+            self.at += self.rest().find("\n=cut").map_or(self.rest().len(), |end| end + "\n=cut".len());
+            return Ok(Node::NIL);
+        }
         let start = self.at;
         let word = self.word();
         match word {
@@ -131,6 +135,17 @@ impl Parser<'_> {
             .map(|name| Parameter::new(Node::local(name), if name.starts_with('@') { Takes::Rest } else { Takes::One }))
             .collect();
         parameters.push(Parameter::new(Node::local("@_"), Takes::Rest));
-        self.function(parameters, Self::perl_block)
+        self.function(parameters, |this| {
+            // A body that does not parse matters only if the function is called.
+            this.skip();
+            let before = (this.at, this.skipped, this.height);
+            match this.perl_block() {
+                Err(Failure::Syntax) => {
+                    (this.at, this.skipped, this.height) = before;
+                    this.delimited().map(|body| Node::native("unparsed", [Node::text(body)]))
+                }
+                body => body,
+            }
+        })
     }
 }

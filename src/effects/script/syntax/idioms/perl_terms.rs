@@ -60,7 +60,12 @@ impl<'a> Parser<'a> {
         let sigil = self.rest().chars().next().ok_or(Failure::Syntax)?;
         self.at += 1;
         if sigil == '$' && self.take("#") {
-            return Ok(Node::native("length", [variable('@', self.word())]).binary("-", Node::number(1.0)));
+            let list = match () {
+                () if self.rest().starts_with('{') => self.perl_block()?,
+                () if self.take("$") => variable('$', self.word()),
+                () => variable('@', self.word()),
+            };
+            return Ok(Node::native("length", [list]).binary("-", Node::number(1.0)));
         }
         let rest = self.rest();
         let is_braced_name =
@@ -101,7 +106,8 @@ impl<'a> Parser<'a> {
             if self.take("->[") || self.take("[") {
                 node = node.index(scalar(self.items_until("]")?.pop().unwrap_or(Node::NIL)));
             } else if self.take("->{") || self.take("{") {
-                let is_bare = self.rest().trim_start_matches(is_word).starts_with('}');
+                self.skip();
+                let is_bare = self.rest().trim_start_matches(is_word).trim_start().starts_with('}');
                 node = node.index(if is_bare { Node::text(self.word()) } else { self.expression(1)? });
                 self.expect("}")?;
             } else {
@@ -124,15 +130,17 @@ impl<'a> Parser<'a> {
             node = if self.eat("++") || self.eat("--") {
                 let step = Node::number(if self.code[..self.at].ends_with('+') { 1.0 } else { -1.0 });
                 node.update("+", step.clone()).binary("-", step)
-            } else if self.sees("->[") || self.sees("->{") {
-                self.subscripts(unwrapped(node))?
-            } else if self.eat("->(") {
-                node.call(self.items_until(")")?).spread()
-            } else if self.eat("->") {
-                let method = unwrapped(node).member(self.word());
-                method.call(if self.take("(") { self.items_until(")")? } else { Vec::new() }).spread()
-            } else {
+            } else if !self.eat("->") {
                 return Ok(node);
+            } else if self.sees("[") || self.sees("{") {
+                self.subscripts(unwrapped(node))?
+            } else if self.eat("(") {
+                node.call(self.items_until(")")?).spread()
+            } else {
+                let is_computed = self.take("$");
+                let method = unwrapped(node).member(self.qualified_name());
+                let arguments = if self.eat("(") { self.items_until(")")? } else { Vec::new() };
+                if is_computed { Node::UNKNOWN } else { method }.call(arguments).spread()
             };
         }
     }
@@ -171,6 +179,7 @@ impl<'a> Parser<'a> {
             '[' => Node::List(self.items_until("]")?),
             '{' => call("pairs", self.items_until("}")?),
             '\\' => unwrapped(self.expression(OPERAND)?),
+            '*' => handle(self.qualified_name()),
             '&' => {
                 let function = if second == '$' { self.perl_variable(false)? } else { Node::variable(self.word()) };
                 if self.take("(") { function.call(self.items_until(")")?).spread() } else { function }

@@ -136,9 +136,19 @@ impl Lowering {
         let names = fields.filter_map(|it| it.pattern.get_identifier_name());
         let mut body: Vec<Node> =
             names.map(|name| Node::variable(THIS).member(&name).assign(Node::variable(&name))).collect();
+        let outer = std::mem::take(&mut self.reads_arguments);
         body.extend(function.body.as_ref().map(|body| self.statements(&body.statements)));
+        let mut parameters = self.parameters(&function.params);
+        if std::mem::replace(&mut self.reads_arguments, outer) {
+            let named = std::mem::replace(&mut parameters, vec![Parameter::new(Node::local("arguments"), Takes::Rest)]);
+            let target = |it: Parameter| match it.takes {
+                Takes::Rest => it.target.spread(),
+                _ => Node::Default(it.target.into(), it.default.unwrap_or(Node::NIL).into()),
+            };
+            body.insert(0, Node::List(named.into_iter().map(target).collect()).assign(Node::variable("arguments")));
+        }
         let body = if body.len() == 1 { body.remove(0) } else { Node::Block(body) };
-        let lowered = Function::new(self.dialect, Role::Plain, self.parameters(&function.params), body);
+        let lowered = Function::new(self.dialect, Role::Plain, parameters, body);
         Function { is_generator: function.generator, is_async: function.r#async, ..lowered }
     }
 

@@ -54,7 +54,10 @@ impl Lowering {
             }
             Expression::Identifier(name) => match name.name.as_str() {
                 "undefined" => Node::NIL,
-                name => Node::variable(name),
+                name => {
+                    self.reads_arguments |= name == "arguments";
+                    Node::variable(name)
+                }
             },
             Expression::ThisExpression(_) => Node::variable(THIS),
             Expression::Super(_) => inherited("constructor"),

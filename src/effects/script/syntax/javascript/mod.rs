@@ -18,6 +18,8 @@ struct Lowering {
     labels: Vec<String>,
     /// The label for `continue NAME` that the next loop takes.
     next_round: Labels,
+    /// The function that is being lowered reads `arguments`.
+    reads_arguments: bool,
 }
 
 pub(super) fn lower(code: &str, grammar: Grammar, dialect: Dialect) -> Result<Node, Failure> {
@@ -38,7 +40,13 @@ pub(super) fn lower(code: &str, grammar: Grammar, dialect: Dialect) -> Result<No
             ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
         let parsed = Parser::new(&allocator, code, kind).with_options(options).parse();
         if !parsed.panicked {
-            let mut lowering = Lowering { dialect, depth: Depth::default(), labels: Vec::new(), next_round: 0 };
+            let mut lowering = Lowering {
+                dialect,
+                depth: Depth::default(),
+                labels: Vec::new(),
+                next_round: 0,
+                reads_arguments: false,
+            };
             let tree = match (parsed.program.body.as_slice(), parsed.program.directives.last()) {
                 ([], Some(only)) => super::literal(&only.expression.value),
                 (statements, _) => lowering.statements(statements),

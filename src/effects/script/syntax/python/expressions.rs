@@ -89,7 +89,15 @@ impl Lowering {
                 .unwrap_or(Node::NIL),
             Expr::Compare(it) => match (&*it.ops, &*it.comparators) {
                 ([operator], [right]) => self.expression(&it.left).binary(operator.as_str(), self.expression(right)),
-                (_, others) => Node::opaque([self.expression(&it.left), Node::Block(self.all(others))]),
+                (operators, others) => {
+                    // Each operand but the first is kept for the comparison after it.
+                    let first = Node::local("<operand>").assign(self.expression(&it.left));
+                    let compare = |(operator, right): (&ast::CmpOp, Node)| {
+                        Node::variable("<operand>").binary(operator.as_str(), Node::local("<operand>").assign(right))
+                    };
+                    let tests = operators.iter().zip(self.all(others)).map(compare).collect();
+                    Node::Block(vec![first, Node::variable("all").call([Node::List(tests)])])
+                }
             },
             Expr::UnaryOp(it) => match it.op {
                 ast::UnaryOp::Not => self.expression(&it.operand).negated(),
