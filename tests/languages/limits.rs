@@ -60,6 +60,17 @@ fn deeper_code_is_denied() {
 }
 
 #[test]
+fn a_slash_that_divides_hides_no_nesting() {
+    let world = World::new();
+    check_all(["a++ /", "a.in /", "a! /", "({}) /", "{} /'/;"], |start| {
+        let parts = if start.contains('\'') { &["("][..] } else { &["(", "!"] };
+        let is_denied =
+            |part: &&str| run(&world, "node", &format!("{start} {}1", part.repeat(200_000))).action == Action::Deny;
+        (!parts.iter().all(is_denied)).then(|| start.to_owned())
+    });
+}
+
+#[test]
 fn long_work_is_summed_up_and_what_follows_is_exact() {
     let world = World::new();
     let rows = [

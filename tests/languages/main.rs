@@ -7,6 +7,7 @@ mod limits;
 mod one_liners;
 mod python;
 #[path = "../guard/world.rs"]
+#[allow(clippy::new_without_default, reason = "public only so that the parts unused here raise no warning")]
 pub mod world;
 
 use dsh_accept::effects::{Doubt, Effect};

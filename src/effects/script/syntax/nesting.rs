@@ -8,6 +8,9 @@ const CHAIN: usize = 4000;
 /// TypeScript's parser tries each `<` as a type and each `? (` as an arrow function, and then starts over.
 const OPEN_ANGLES: usize = 128;
 
+/// Open brackets anywhere, strings included, in case the scan has taken code for a string or a regular expression.
+const RAW_BRACKETS: usize = 8000;
+
 const NESTING_WORDS: [&str; 22] = [
     "if",
     "else",
@@ -59,6 +62,15 @@ struct Scan<'a> {
 }
 
 pub(super) fn is_too_deep(code: &str, grammar: Grammar) -> bool {
+    let mut open = 0_usize;
+    let has_too_many = code.bytes().any(|byte| {
+        open = (open + usize::from(matches!(byte, b'(' | b'[' | b'{')))
+            .saturating_sub(usize::from(matches!(byte, b')' | b']' | b'}')));
+        open > RAW_BRACKETS
+    });
+    if has_too_many {
+        return true;
+    }
     let is_python = grammar == Grammar::Python;
     let mut scan = Scan {
         code: code.as_bytes(),
@@ -132,7 +144,8 @@ impl Scan<'_> {
     }
 
     fn word(&mut self, word: &[u8]) {
-        self.has_operand = !NESTING_WORDS.iter().any(|known| known.as_bytes() == word);
+        let is_member = self.code[..self.at - word.len()].ends_with(b".");
+        self.has_operand = is_member || !NESTING_WORDS.iter().any(|known| known.as_bytes() == word);
         if word == b"else" && !self.is_python && self.level.chain == 0 {
             // Only the `if` is still open, not the operators of its statement.
             self.extend(self.level.earlier.saturating_sub(3));
@@ -154,6 +167,16 @@ impl Scan<'_> {
                 }
             }
             b';' => self.end_statement(),
+            // After `a++`, and TypeScript's `a!`, a slash divides.
+            b'+' | b'-' | b'!'
+                if had_operand
+                    && (byte == b'!' || self.rest().first() == Some(&byte))
+                    && !self.rest().starts_with(b"=") =>
+            {
+                self.at += usize::from(byte != b'!');
+                self.has_operand = true;
+                self.extend(1);
+            }
             b',' => self.total -= std::mem::take(&mut self.level.chain),
             b'"' | b'\'' | b'`' => {
                 let all: &[&'static [u8]] = &[b"\"\"\"", b"'''", b"\"", b"'", b"`"];
