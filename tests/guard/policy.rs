@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 
 use dsh_accept::effects::Shells;
-use dsh_accept::policy::{Action, Judgement};
+use dsh_accept::policy::{Action, Judgement, Zone};
 use serde_json::json;
 
 use crate::world::{World, check_all};
@@ -118,6 +118,14 @@ fn settings_move_the_zones() {
 }
 
 #[test]
+fn a_wildcard_is_in_the_strictest_zone_that_it_may_reach() {
+    let world = World::new();
+    let home = world.path("home").display().to_string();
+    let zone = |pattern| world.policy.zones().of(&world.policy.locate(&home, pattern));
+    assert_eq!([".dsh/*.yaml", ".d?h/.dsh-s*", "*.txt"].map(zone), [Zone::Protected, Zone::Guard, Zone::Confirm]);
+}
+
+#[test]
 fn a_boot_file_that_is_a_link_is_still_protected() {
     let world = World::new();
     let manifest = world.path("home/.dsh/profiles/web/package.json");
@@ -138,6 +146,7 @@ fn no_approval_covers_unloading_the_guard() {
             ("rm ~/.dsh/cordis.patch.yml", "deny guard-control"),
             ("echo '      disabled: true' >> ~/.dsh/cordis.patch.yml", "deny guard-control"),
             ("echo '- {id: dsh-guard, disabled: true}' >> ~/.dsh/profiles/web/cordis.patch.yml", "deny guard-control"),
+            ("dsh-guard uninstall", "deny guard-control"),
             ("echo '- id: other' >> ~/.dsh/cordis.patch.yml", "ask protected-write"),
         ],
     );
@@ -145,6 +154,8 @@ fn no_approval_covers_unloading_the_guard() {
         world.judge("write", json!({ "file_path": "{{HOME}}/.dsh/cordis.patch.yml", "content": content }))
     };
     assert_eq!(verdict(&write(&format!("{rows}- id: other\n"))), "ask protected-write");
+    let edit = json!({ "file_path": "{{HOME}}/.dsh/cordis.patch.yml", "old_string": "./shim.mjs", "new_string": "x" });
+    assert_eq!(verdict(&world.judge("edit", edit)), "deny guard-control");
     let manage =
         |target| world.judge("plugin_manager", json!({ "action": "set_plugin", "target": target, "enabled": false }));
     assert_eq!(verdict(&manage("dsh-guard")), "deny guard-control");

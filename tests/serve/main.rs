@@ -5,6 +5,7 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod crashes;
 mod faults;
+mod grants;
 mod journal;
 #[cfg(unix)]
 mod shim;
