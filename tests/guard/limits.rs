@@ -61,6 +61,14 @@ fn long_ordinary_loops_run_and_hide_nothing() {
 }
 
 #[test]
+fn odd_but_harmless_lines_are_not_denied() {
+    let world = World::new();
+    for command in ["echo cmd | cmd", "echo sh | sh", "unknown | cmd", "touch /dev/sda", "kill $(ps -o pid= -s 7)"] {
+        assert_eq!(rule(&world, command), "none", "{command}");
+    }
+}
+
+#[test]
 fn arguments_of_any_type_are_never_a_silent_allow() {
     let world = World::new();
     for value in [json!(null), json!(7), json!(["rm", "-rf", "~"]), json!({ "a": 1 })] {

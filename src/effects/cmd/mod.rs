@@ -40,7 +40,9 @@ pub(super) fn start(machine: &mut Machine<'_>, invocation: &Invocation<'_>, argu
     }
     let (line, delayed) = command_line::read(arguments);
     let state = State { delayed, ..State::new(invocation) };
-    Session::new(machine, invocation.stdin).run(line.as_deref().unwrap_or(invocation.stdin), line.is_some(), state)
+    // Commands that come from standard input do not read it again.
+    let (code, stdin) = line.as_deref().map_or((invocation.stdin, ""), |line| (line, invocation.stdin));
+    Session::new(machine, stdin).run(code, line.is_some(), state)
 }
 
 /// Evaluates one command line, as `cmd /c` does.

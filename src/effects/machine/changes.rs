@@ -135,7 +135,8 @@ impl Machine<'_> {
 
     /// As [`Self::write`], but a link at `location` is replaced. Returns whether anything is written.
     pub fn write_at(&mut self, location: &Location, mode: WriteMode, content: &str) -> bool {
-        if !self.spend(1 + content.len() / 1024) || self.is_device(location) {
+        let leaves_device = mode == WriteMode::CreateNew && location.device().is_some();
+        if !self.spend(1 + content.len() / 1024) || leaves_device || self.is_device(location) {
             return false;
         }
         let entry = self.disk.entry(location);

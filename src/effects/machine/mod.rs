@@ -27,6 +27,9 @@ use crate::path::{Location, Platform};
 const STACK_RESERVE: usize = 256 << 10;
 const STACK_GROWTH: usize = 4 << 20;
 
+/// What opening a data file costs, so that a search through a huge tree stays within the budget.
+const READ_STEPS: usize = 20;
+
 const FRESH_NAMES: std::ops::Range<i64> = 7_300_519_000..7_310_000_000;
 
 /// One call's view of the file system, its work budget and the effects found so far.
@@ -343,6 +346,9 @@ impl<'a> Machine<'a> {
     /// The text of a small data file, with holes where the call wrote something unknown.
     pub fn read(&mut self, cwd: &Location, text: &str) -> Option<Arc<str>> {
         let entry = self.stat(cwd, text);
+        if entry.content.is_none() && !(self.has_time() && self.spend(READ_STEPS)) {
+            return None;
+        }
         let content = self.disk.read(&entry, limits::DATA_BYTES + 1)?;
         (self.spend(content.len() / 256) && content.len() <= limits::DATA_BYTES).then_some(content)
     }

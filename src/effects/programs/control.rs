@@ -30,6 +30,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         }
     }),
     raw("ps", |_, options| {
+        if options.operands.iter().any(|word| matches!(*word, "-p" | "--pid" | "-s" | "--sid" | "-t")) {
+            return Outcome::unknown();
+        }
         let user = if options.operands.iter().any(|word| word.contains(['u', 'f'])) { "user " } else { "" };
         output(format!("{}\n{user}{} {GUARD}\n", hole::ANY, std::process::id()))
     }),
