@@ -73,7 +73,7 @@ fn cell(text: &str) -> String {
     Vec::from_iter(text.split('`').enumerate().map(span)).join("`")
 }
 
-fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     let escape = |letter: char| match letter {
         '\n' => " ".to_owned(),
         _ if r"\`*_[]<>|&~$".contains(letter) => format!("\\{letter}"),

@@ -7,8 +7,8 @@ use crate::support::{ACCEPT, Bench};
 const PROGRAMS: [(&str, &str); 2] = [("accept", ACCEPT), ("dsh-guard", env!("CARGO_BIN_EXE_dsh-guard"))];
 
 /// Commands that change something, speak a protocol, or print a file.
-const NOT_READING: &str = "run init record schema completions mcp validate install uninstall bundle undo restore \
-                           allow revoke trust serve judge hook";
+const NOT_READING: &str = "run init record schema completions mcp drill validate install uninstall bundle \
+                           undo restore allow revoke trust serve judge hook";
 
 fn printed(command: &mut Command) -> String {
     let output = command.output().unwrap();

@@ -9,6 +9,7 @@ use minijinja::{Environment, Value, context};
 use sha2::{Digest, Sha256};
 
 use super::Merged;
+use crate::report::checklist;
 
 pub const PAGE: &str = "index.html";
 pub const SUMMARY: &str = "SUMMARY.md";
@@ -52,16 +53,9 @@ fn for_html(text: &str) -> String {
     lines.join("\n").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// One line of plain text. GitHub also makes links of addresses, and formulas of `$`.
+/// One line of plain text. GitHub would also make links of bare addresses.
 fn for_markdown(text: &str) -> String {
-    let mut escaped = String::new();
-    for letter in printable(text).chars() {
-        if "\\`*_[]<>|&#!~$".contains(letter) {
-            escaped.push('\\');
-        }
-        escaped.push(letter);
-    }
-    escaped.replace("://", r"\://").replace("www.", r"www\.").replace('@', "@<!-- -->")
+    checklist::plain(text).replace("://", r"\://").replace("www.", r"www\.").replace('@', "@<!-- -->")
 }
 
 /// A Markdown code span, for use outside tables.

@@ -2,8 +2,8 @@
 /// <reference lib="dom" />
 "use strict";
 
-/** @param {string} selector @param {ParentNode} parent @returns {HTMLElement[]} */
-const all = (selector, parent = document) => [...parent.querySelectorAll(selector)];
+/** @param {string} selector @param {ParentNode} parent */
+const all = (selector, parent = document) => /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
 
 const form = /** @type {HTMLFormElement} */ (document.querySelector("form"));
 const fields = /** @type {HTMLInputElement[]} */ (all("[name]", form));
