@@ -16,6 +16,7 @@ mod verify;
 mod linux {
     mod checklist;
     mod confinement;
+    mod guard_guides;
     mod guards;
     mod installed;
     mod interruption;
