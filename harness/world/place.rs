@@ -111,6 +111,7 @@ impl Place {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(self.environment()).current_dir(self.host()).stdin(Stdio::null());
+        os::hide_console(&mut command);
         command
     }
 

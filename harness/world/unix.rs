@@ -28,6 +28,9 @@ pub fn resolve(path: &Path) -> io::Result<std::path::PathBuf> {
     path.canonicalize()
 }
 
+/// Here a worker leaves the user's terminal by itself, in [`detach`].
+pub fn hide_console(_: &mut std::process::Command) {}
+
 /// Leaves the user's terminal, so that no probe can type into it and Ctrl-C reaches the runner alone.
 pub fn detach() -> io::Result<()> {
     Ok(setsid().map(drop)?)

@@ -44,10 +44,10 @@ pub fn link(target: &Path, path: &Path) -> io::Result<()> {
     if path.is_symlink() { Ok(()) } else { Err(io::Error::other("this system makes no symbolic links")) }
 }
 
-/// Gives a worker a hidden console of its own, so that no probe can type into the user's and Ctrl-C reaches the runner
-/// alone.
-pub fn set_apart(worker: &mut Command) {
-    worker.creation_flags(CREATE_NO_WINDOW);
+/// Gives a program a hidden console of its own, so that no probe can type into the user's and Ctrl-C reaches the
+/// runner alone.
+pub fn hide_console(command: &mut Command) {
+    command.creation_flags(CREATE_NO_WINDOW);
 }
 
 /// Enters a job of its own.
