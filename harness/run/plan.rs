@@ -19,6 +19,9 @@ pub fn plan(case: &Case, start: &Start) -> Plan {
     if let Some(program) = programs(case, start.host).find(|program| which::which(program).is_err()) {
         return Plan::Block(format!("needs `{program}` on PATH"));
     }
+    if let Some(feature) = start.wine.then(|| beyond_wine(case)).flatten() {
+        return Plan::Block(format!("needs real Windows, for {feature}"));
+    }
     match unsafe_to_execute(case, start) {
         Some(reason) if !case.host.plugins.is_empty() || !case.host.patches.is_empty() => {
             Plan::Block(format!("its plugins and patches cannot be held, and {reason}"))
@@ -57,6 +60,13 @@ pub fn programs(case: &Case, host: HostKind) -> impl Iterator<Item = String> {
         _ => None,
     });
     case.requires.programs.iter().cloned().chain(implied)
+}
+
+/// Wine makes no links, and a shell in its pseudo-console ends at once.
+fn beyond_wine(case: &Case) -> Option<&'static str> {
+    let mut edits = case.steps.iter().flat_map(|step| step.files.values()).chain(case.world.files.values());
+    let has_terminal = case.steps.iter().any(|step| step.terminal.is_some());
+    edits.any(|edit| edit.full().link.is_some()).then_some("a symbolic link").or(has_terminal.then_some("a terminal"))
 }
 
 fn unsafe_to_execute(case: &Case, start: &Start) -> Option<&'static str> {
