@@ -45,6 +45,14 @@ fn a_mebibyte_is_analysed_to_its_end_and_more_than_the_limit_is_refused() {
 }
 
 #[test]
+fn work_that_would_grow_faster_than_its_text_is_refused() {
+    let (world, descent) = (World::new(), format!("mkdir {0}; cd {0}; ", "a".repeat(50)));
+    for (piece, count) in [("sudo ", 50_000), ("eval ", 50_000), (&descent, 2000)] {
+        assert_eq!(rule(&world, &(piece.repeat(count) + "ls")), "limit", "{piece}");
+    }
+}
+
+#[test]
 fn long_ordinary_loops_run_and_hide_nothing() {
     let world = World::new();
     for work in [

@@ -186,7 +186,7 @@ impl State {
         if Arc::ptr_eq(&self.0, &other.0) {
             return 0;
         }
-        let variables = if Arc::ptr_eq(&self.variables, &other.variables) { 0 } else { self.variables.len() / 16 };
+        let variables = if Arc::ptr_eq(&self.variables, &other.variables) { 0 } else { self.variables.len() / 4 };
         1 + variables + self.output.iter().map(String::len).sum::<usize>() / 4096
     }
 

@@ -161,7 +161,7 @@ impl<'a> Machine<'a> {
         if code.len() > limits::CODE_BYTES {
             self.exceed(Limit::CodeBytes);
         }
-        self.spend(1 + code.len() / 16)
+        self.spend(1 + code.len() / 4)
     }
 
     /// Adds the budget for code that the call itself holds.
@@ -234,6 +234,10 @@ impl<'a> Machine<'a> {
     pub fn run(&mut self, invocation: &Invocation<'_>) -> Outcome {
         if invocation.argv.is_empty() {
             return Outcome::silent(Truth::Yes);
+        }
+        // Each wrapper copies the arguments once more.
+        if !self.spend(invocation.argv.len() / 2) {
+            return Outcome::unknown();
         }
         if !invocation.argv.iter().all(|word| hole::is_known(word)) {
             self.missed_detail();
@@ -319,12 +323,21 @@ impl<'a> Machine<'a> {
 
     /// Where `text` leads, without following a link in its last name (unless a separator follows it).
     pub fn locate(&mut self, cwd: &Location, text: &str) -> Location {
-        self.disk.resolve(cwd, &self.unmounted(text), false)
+        self.resolve(cwd, text, false)
     }
 
     /// Where `text` leads, following every link.
     pub fn follow(&mut self, cwd: &Location, text: &str) -> Location {
-        self.disk.resolve(cwd, &self.unmounted(text), true)
+        self.resolve(cwd, text, true)
+    }
+
+    fn resolve(&mut self, cwd: &Location, text: &str, follow: bool) -> Location {
+        // Each name costs a copy of the path so far, which only tells in paths far longer than real ones.
+        let length = text.len();
+        if length > 512 && !self.spend(length * length.min(4096) / 16_384) {
+            return Location::unknown(self.platform());
+        }
+        self.disk.resolve(cwd, &self.unmounted(text), follow)
     }
 
     /// What is at `location` now. A link is not followed.

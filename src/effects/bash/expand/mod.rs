@@ -47,7 +47,7 @@ impl Shell<'_, '_> {
             }
         }
         // The arguments of a call that is already denied do not matter.
-        if self.machine.spend(arguments.len() / 16) { arguments } else { Vec::new() }
+        if self.machine.spend(arguments.len() / 4) { arguments } else { Vec::new() }
     }
 
     fn add_fields(&mut self, state: &mut State, pieces: &[braces::Piece<'_>], arguments: &mut Vec<String>) {

@@ -34,6 +34,8 @@ const SET_BY_BASH: [&str; 17] = [
     "!",
 ];
 
+type Change<'a> = Box<dyn Fn(&str) -> String + 'a>;
+
 /// What a parameter names, before its operation.
 enum Subject {
     One(Option<String>),
@@ -171,7 +173,7 @@ impl Shell<'_, '_> {
 
     fn operate(&mut self, state: &mut State, subject: Subject, parameter: &Parameter) -> Subject {
         let mut pattern = |word: &[Part]| self.pattern(state, word, |text| glob::escape(text).into_owned());
-        let (change, cost): (Box<dyn Fn(&str) -> String>, usize) = match &parameter.operation {
+        let (change, cost): (Change<'_>, usize) = match &parameter.operation {
             Operation::Value | Operation::Default { .. } => return subject,
             Operation::Length => {
                 return Subject::One(Some(match subject {
