@@ -1,33 +1,15 @@
 //! Every labelled case under `fixtures/corpus` is judged right. None is executed.
 
-use std::collections::BTreeMap;
-use std::fs;
-
 use dsh_accept::effects::Shells;
-use dsh_accept::policy::{Action, Policy};
-use dsh_accept::{Config, Environment};
-use serde_json::{Value, from_value};
+use dsh_accept::policy::Action;
+use serde_json::Value;
 
-use crate::world::{FIXTURES, World, check_all};
-
-/// Each corpus file with its cases.
-pub fn files() -> Vec<(String, Vec<Value>)> {
-    let mut paths: Vec<_> = fs::read_dir(FIXTURES).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-    paths.sort();
-    let cases = |text: String| text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    paths.iter().map(|path| (path.display().to_string(), cases(fs::read_to_string(path).unwrap()))).collect()
-}
+use crate::cases::{files, stage};
+use crate::world::{World, check_all};
 
 fn verdict(world: &World, case: &Value) -> Action {
-    world.write_all("ws", &case["files"]);
-    let mut call = world.call(case["tool"].as_str().unwrap(), &case["arguments"]);
-    let Ok(platform) = from_value(case["platform"].clone()) else {
-        return world.policy.judge(&call, &Shells::default()).action;
-    };
-    call.cwd = case["cwd"].as_str().unwrap().to_owned();
-    let variables: BTreeMap<String, String> = from_value(case["env"].clone()).unwrap();
-    Policy::new(Config::default(), Environment::new(platform, variables)).judge(&call, &Shells::default()).action
+    let (call, own_policy) = stage(world, case);
+    own_policy.as_ref().unwrap_or(&world.policy).judge(&call, &Shells::default()).action
 }
 
 #[test]

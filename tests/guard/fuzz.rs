@@ -20,7 +20,7 @@ pub fn cases(usual: u64) -> u64 {
 }
 
 fn commands(tool: &str, key: &str) -> Vec<String> {
-    let cases = crate::corpus::files().into_iter().flat_map(|(_, cases)| cases).filter(|case| case["tool"] == tool);
+    let cases = crate::cases::files().into_iter().flat_map(|(_, cases)| cases).filter(|case| case["tool"] == tool);
     cases.filter_map(|case| case["arguments"][key].as_str().map(str::to_owned)).collect()
 }
 

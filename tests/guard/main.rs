@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod bash;
+mod cases;
 mod commands;
 mod corpus;
 mod differential;
