@@ -36,7 +36,7 @@ struct Cli {
 }
 
 /// The flags that every command takes.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Global options")]
 struct Globals {
     /// DSH's home [default: $DSH_HOME, else ~/.dsh]
@@ -110,6 +110,10 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    // A hook starts for every tool call, and building the parser would cost more than the verdict.
+    if std::env::args_os().skip(1).eq(["hook"]) {
+        return judging::hook::run(&Globals::default());
+    }
     let Cli { globals, command } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => {

@@ -45,16 +45,17 @@ pub(super) struct Guard {
 
 impl Guard {
     pub fn new(home: &Home) -> io::Result<Self> {
+        let environment = Environment::current();
         Ok(Self {
             home: home.clone(),
             store: Store::at(home),
-            settings: Settings::new(home, Overlay::new()),
+            settings: Settings::new(home, Overlay::new(), environment.clone()),
             recorder: Recorder::new(Store::at(home)),
             refusals: Refusals::new(home)?,
             approvals_spent: 0,
             last_check: None,
             faults_at_prompt: None,
-            environment: Environment::current(),
+            environment,
             shells: Shells::default(),
             cleared: VecDeque::new(),
         })
@@ -95,7 +96,7 @@ impl Guard {
     }
 
     fn start(&mut self, overlay: Overlay) {
-        self.settings = Settings::new(&self.home, overlay);
+        self.settings = Settings::new(&self.home, overlay, Environment::current());
         // None of these matters to a verdict. Each is tried again when it is needed, and `status` reports what fails.
         let _ = self.store.end_outage();
         let _ = Trash::at(&self.home).recover();

@@ -12,6 +12,7 @@ const POLICY_LIFE: Duration = Duration::from_secs(60);
 pub(super) struct Settings {
     home: Home,
     overlay: Overlay,
+    environment: Environment,
     /// The text that was last parsed, and when.
     seen: Option<(String, Instant)>,
     /// From the last good config, or from the defaults if none has been good yet.
@@ -22,10 +23,10 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub fn new(home: &Home, overlay: Overlay) -> Self {
+    pub fn new(home: &Home, overlay: Overlay, environment: Environment) -> Self {
         let defaults = Config { home: Some(home.path().to_owned()), ..Config::default() };
-        let policy = Policy::new(defaults, Environment::current());
-        Self { home: home.clone(), overlay, seen: None, policy, ever_good: false, fault: None }
+        let policy = Policy::new(defaults, environment.clone());
+        Self { home: home.clone(), overlay, environment, seen: None, policy, ever_good: false, fault: None }
     }
 
     /// Reads the file again, which costs microseconds and misses no change. Returns a fault that is new.
@@ -40,7 +41,7 @@ impl Settings {
         self.seen = text.as_ref().ok().map(|text| (text.clone(), Instant::now()));
         let earlier = self.fault.take().map(|fault| fault.to_string());
         match text.and_then(|text| Config::parse(&self.home, &text, &self.overlay)) {
-            Ok(config) => (self.policy, self.ever_good) = (Policy::new(config, Environment::current()), true),
+            Ok(config) => (self.policy, self.ever_good) = (Policy::new(config, self.environment.clone()), true),
             Err(fault) => self.fault = Some(fault),
         }
         self.fault.as_ref().filter(|fault| Some(fault.to_string()) != earlier)

@@ -55,7 +55,7 @@ impl Event {
     }
 }
 
-pub(super) fn run(globals: &Globals) -> ExitCode {
+pub(in crate::cli) fn run(globals: &Globals) -> ExitCode {
     let answered = std::panic::catch_unwind(|| answer(globals));
     match answered.unwrap_or_else(|_| Err(anyhow::anyhow!("the guard crashed"))) {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,7 +1,7 @@
 //! Commands that give verdicts and change nothing.
 
 mod explain;
-mod hook;
+pub(super) mod hook;
 mod judge;
 mod rules;
 

@@ -46,7 +46,10 @@ fn rows() -> impl Iterator<Item = (&'static str, &'static Program)> {
 /// The row for `name`, with the name that it has there: `python3.11` is `python`, `gsed` is `sed`.
 pub(super) fn find(name: &str) -> Option<(&'static str, &'static Program)> {
     const GNU_ON_MACOS: &str = "rm rmdir cp mv ln sed tar find xargs install shred truncate dd tee timeout make";
-    static TABLE: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| rows().collect());
+    static TABLE: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
+        // Each `hook` process builds this, and a list tells the map its size at once.
+        FxHashMap::from_iter(Vec::from_iter(rows()))
+    });
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
     let gnu = || name.strip_prefix('g').filter(|plain| GNU_ON_MACOS.split(' ').any(|known| known == *plain));
     let row = |name: &str| TABLE.get_key_value(name).map(|(name, program)| (*name, *program));
