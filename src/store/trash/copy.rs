@@ -15,8 +15,10 @@ use crate::store::attempting;
 /// Fewer jobs than this are not worth a thread.
 const JOBS_PER_THREAD: usize = 4;
 const MOST_THREADS: usize = 4;
-/// Past this many, one sync of the file system is cheaper than one per file and folder.
-const MOST_SINGLE_SYNCS: usize = 64;
+/// Past this many, one sync of an idle file system is cheaper than one per file and folder.
+const MOST_SINGLE_SYNCS: u64 = 64;
+/// About what a disk writes in the time of one sync.
+const BYTES_PER_SYNC: u64 = 256 << 10;
 
 /// One thing to copy, to a path that is free.
 pub(super) struct Job {
@@ -71,12 +73,20 @@ impl<'a> Copier<'a> {
         for (copy, source) in all.folders.iter().rev() {
             os::copy_attributes(source, copy).map_err(attempting("copy to", copy))?;
         }
-        if all.written.len() + all.folders.len() > MOST_SINGLE_SYNCS && os::sync_file_system(folder).is_ok() {
+        if self.prefers_one_sync(&all) && os::sync_file_system(folder).is_ok() {
             return Ok(());
         }
         all.written.iter().try_for_each(|file| os::sync_file(file).map_err(attempting("sync", file)))?;
         let mut folders = all.folders.iter().map(|(copy, _)| copy.as_path()).chain([folder]);
         folders.try_for_each(|folder| atomic::sync_folder(folder).map_err(attempting("sync", folder)))
+    }
+
+    /// A sync of the file system also waits for all that others have written, which after a build can be gigabytes.
+    fn prefers_one_sync(&self, all: &Progress) -> bool {
+        let singles = (all.written.len() + all.folders.len()) as u64;
+        let own_bytes = if all.written.is_empty() { 0 } else { self.bytes() };
+        singles > MOST_SINGLE_SYNCS
+            && singles > unwritten_bytes().unwrap_or(0).saturating_sub(own_bytes) / BYTES_PER_SYNC
     }
 
     fn level(&self, jobs: &[Job]) -> io::Result<Progress> {
@@ -149,4 +159,11 @@ impl<'a> Copier<'a> {
         }
         Ok(())
     }
+}
+
+/// How much waits in memory to be written to any disk. Only Linux tells.
+fn unwritten_bytes() -> Option<u64> {
+    let memory = fs::read_to_string("/proc/meminfo").ok()?;
+    let kibibytes = memory.lines().find_map(|line| line.strip_prefix("Dirty:")?.strip_suffix("kB"))?;
+    Some(kibibytes.trim().parse::<u64>().ok()? << 10)
 }
