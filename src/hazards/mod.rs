@@ -63,10 +63,13 @@ const FILES: [&str; 6] = [
 /// must be among the arguments (`git:push`).
 fn concerns(file: &str, command: &Command<'_>) -> bool {
     let program = command.program.split('.').next().unwrap_or_default();
-    file.lines().next().unwrap_or_default().split(' ').any(|entry| match entry.split_once(':') {
+    let programs = file.lines().next().unwrap_or_default();
+    let fits = |entry: &str| match entry.split_once(':') {
         Some((name, word)) => name == program && command.arguments.contains(&word),
         None => entry == program,
-    })
+    };
+    // Every program that is started comes here, and a search is far cheaper than splitting the line.
+    programs.contains(program) && programs.split_ascii_whitespace().any(fits)
 }
 
 fn file_of(id: &str) -> Option<usize> {

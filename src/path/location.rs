@@ -21,6 +21,11 @@ impl Location {
         Self { text: text.to_owned(), platform }
     }
 
+    /// Makes room for names of `bytes` in all to be pushed.
+    pub(super) fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes + 1);
+    }
+
     /// A place of which nothing is known.
     pub fn unknown(platform: Platform) -> Self {
         Self::root(hole::UNKNOWN, platform)
@@ -96,7 +101,7 @@ impl Location {
 
     /// The names below the root.
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
-        self.text[self.root_len()..].split(self.platform.separator()).filter(|name| !name.is_empty())
+        self.text[self.root_len()..].split([self.platform.separator()]).filter(|name| !name.is_empty())
     }
 
     /// The last name, which is empty for a root.
@@ -123,7 +128,8 @@ impl Location {
     }
 
     pub fn join(&self, name: &str) -> Self {
-        let mut joined = self.clone();
+        let mut joined = Self { text: String::with_capacity(self.text.len() + 1 + name.len()), ..*self };
+        joined.text.push_str(&self.text);
         joined.push(name);
         joined
     }

@@ -10,15 +10,20 @@ const STORAGE: [&str; 16] = [
     "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "loop", "mapper", "disk", "rdisk", "nbd", "root", "block",
     "zvol",
 ];
+/// Few paths are deeper.
+const USUAL_NAMES: usize = 16;
 
 pub(super) fn route<'a>(cwd: &Location, text: &'a str) -> Route<'a> {
     // The guard's own `/proc/self` is not the caller's.
-    let (start, rest) = match text.strip_prefix("/proc/self/cwd/") {
+    let (mut start, rest) = match text.strip_prefix("/proc/self/cwd/") {
         Some(rest) => (cwd.clone(), rest),
         None if text.starts_with('/') => (Location::root("/", cwd.platform()), text),
         None => (cwd.clone(), text),
     };
-    Route { start, names: rest.split('/').filter(|name| !matches!(*name, "" | ".")).map(Cow::from).collect() }
+    start.reserve(rest.len());
+    let mut names = Vec::with_capacity(USUAL_NAMES);
+    names.extend(rest.split(['/']).filter(|name| !matches!(*name, "" | ".")).map(Cow::from));
+    Route { start, names }
 }
 
 pub(super) fn root_len(text: &str) -> usize {

@@ -76,7 +76,7 @@ pub struct Shell<'m, 'a> {
 }
 
 pub fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known == word)
+    words.contains(word) && words.split_ascii_whitespace().any(|known| known == word)
 }
 
 impl<'m, 'a> Shell<'m, 'a> {

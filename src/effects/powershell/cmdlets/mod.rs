@@ -9,7 +9,7 @@ mod objects;
 mod session;
 mod text;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -99,15 +99,15 @@ pub fn alias(name: &str, on_windows: bool) -> Option<&'static str> {
     TABLES[0].get(name).or_else(|| TABLES[1].get(name).filter(|_| on_windows)).copied()
 }
 
-fn find(name: &str) -> Option<&'static Cmdlet> {
-    static TABLE: LazyLock<FxHashMap<&str, &Cmdlet>> = LazyLock::new(|| {
-        FAMILIES
-            .into_iter()
-            .flatten()
-            .flat_map(|cmdlet| cmdlet.names.split(' ').map(move |name| (name, cmdlet)))
-            .collect()
+/// The cmdlet with its signature, which is read once.
+fn find(name: &str) -> Option<(&'static Cmdlet, &'static Signature<'static>)> {
+    static TABLE: LazyLock<FxHashMap<&str, (&Cmdlet, OnceLock<Signature<'static>>)>> = LazyLock::new(|| {
+        let names =
+            |cmdlet: &'static Cmdlet| cmdlet.names.split(' ').map(move |name| (name, (cmdlet, OnceLock::new())));
+        FAMILIES.into_iter().flatten().flat_map(names).collect()
     });
-    TABLE.get(name).copied()
+    let (cmdlet, signature) = TABLE.get(name)?;
+    Some((cmdlet, signature.get_or_init(|| Signature::of_cmdlet(cmdlet.parameters))))
 }
 
 /// Runs the cmdlet or built-in function `name`. `None` leaves it to the table of programs, whose hazard rules also
@@ -116,8 +116,8 @@ pub fn run(shell: &mut Shell<'_, '_>, name: &str, request: Request<'_>, output: 
     if let Some(flow) = locations::shorthand(shell, name) {
         return Some(flow);
     }
-    if let Some(cmdlet) = find(name).filter(|_| name != "mkdir" || shell.is_windows()) {
-        return Some(cmdlet.run(shell, name, request, output));
+    if let Some((cmdlet, signature)) = find(name).filter(|_| name != "mkdir" || shell.is_windows()) {
+        return Some(cmdlet.run(shell, name, signature, request, output));
     }
     let (verb, noun) = name.split_once('-').filter(|_| !name.contains(['/', '\\', '.']))?;
     let previews = |given: &Given| match given {
@@ -134,10 +134,16 @@ pub fn run(shell: &mut Shell<'_, '_>, name: &str, request: Request<'_>, output: 
 }
 
 impl Cmdlet {
-    fn run(&self, shell: &mut Shell<'_, '_>, name: &str, request: Request<'_>, output: &mut Output) -> Flow {
-        let signature = Signature::of_cmdlet(self.parameters);
+    fn run(
+        &self,
+        shell: &mut Shell<'_, '_>,
+        name: &str,
+        signature: &Signature<'_>,
+        request: Request<'_>,
+        output: &mut Output,
+    ) -> Flow {
         let mut bound = signature.bind(request.given)?;
-        add_defaults(shell, name, &signature, &mut bound);
+        add_defaults(shell, name, signature, &mut bound);
         let previews = bound.get("whatif").cloned().unwrap_or_else(|| shell.get("whatifpreference")).truth();
         shell.conclude(if self.changes { Truth::Maybe } else { Truth::Yes });
         let mut produced = Vec::new();
@@ -148,7 +154,7 @@ impl Cmdlet {
                 each_way(shell, &bound, &mut produced, |shell, way, output| run(shell, way, input.or(argument), output))
             }
             (Behaviour::Paths(run), None) => each_way(shell, &bound, &mut produced, run),
-            (Behaviour::Paths(run), Some(input)) => on_each(shell, &signature, &bound, input, &mut produced, run),
+            (Behaviour::Paths(run), Some(input)) => on_each(shell, signature, &bound, input, &mut produced, run),
         };
         if let Some(variable) = bound.text("outvariable") {
             shell.set(&variable.to_lowercase(), produced.iter().cloned().collect())?;
