@@ -19,6 +19,12 @@ pub struct World {
     pub policy: Policy,
 }
 
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl World {
     pub fn new() -> Self {
         Self::with_config("")
