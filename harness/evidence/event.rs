@@ -204,6 +204,15 @@ pub enum Observation {
         sha256: String,
         errors: BTreeMap<String, Vec<bool>>,
     },
+    /// A turn receipt, and what was wrong when it was checked against its session's log, before any masking.
+    Receipt {
+        fault: Option<String>,
+        receipt: Value,
+    },
+    /// Files of the trial in the run's folder, each with its SHA-256.
+    Kept {
+        files: BTreeMap<String, String>,
+    },
     /// The trial could not go on.
     Aborted {
         cause: String,

@@ -26,3 +26,4 @@ const CHECK: &str = "check.json";
 const EVENTS: &str = "events.jsonl";
 const SUMMARY: &str = "run.json";
 const SESSIONS: &str = "sessions";
+const KEPT: &str = "kept";

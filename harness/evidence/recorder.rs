@@ -2,15 +2,16 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use dsh_accept::digest;
 
 use super::chain::Chain;
-use super::{EVENTS, Event, Observation, Record, SESSIONS, SUMMARY, Summary};
+use super::{EVENTS, Event, KEPT, Observation, Record, SESSIONS, SUMMARY, Summary};
 use crate::host::SessionLog;
+use crate::trial::Exhibit;
 
 pub struct Recorder {
     folder: PathBuf,
@@ -44,9 +45,26 @@ impl Recorder {
     pub fn keep(&mut self, log: SessionLog) -> Result<Observation> {
         let file = format!("{SESSIONS}/{:04}.jsonl", self.summary.files.len() + 1);
         let text: String = log.lines.iter().map(|line| format!("{line}\n")).collect();
-        fs::create_dir_all(self.folder.join(SESSIONS))?;
-        fs::write(self.folder.join(&file), &text).context("cannot write the evidence")?;
-        Ok(Observation::SessionLog { file, sha256: digest::of_bytes(text.as_bytes()), errors: log.errors })
+        Ok(Observation::SessionLog { sha256: self.store(&file, &text)?, file, errors: log.errors })
+    }
+
+    /// Stores a trial's files in a folder of their own, and returns the observation that cites them.
+    pub fn keep_exhibit(&mut self, exhibit: Exhibit) -> Result<Observation> {
+        let store = |(name, text): (String, String)| {
+            let file = format!("{KEPT}/{:04}/{name}", self.summary.files.len() + 1);
+            self.store(&file, &text).map(|sha256| (file, sha256))
+        };
+        Ok(Observation::Kept { files: exhibit.into_iter().map(store).collect::<Result<_>>()? })
+    }
+
+    /// Writes a file of the evidence, and returns its SHA-256.
+    fn store(&self, name: &str, text: &str) -> Result<String> {
+        let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        ensure!(is_inside, "{name} would lie outside the evidence");
+        let file = self.folder.join(name);
+        let written = fs::create_dir_all(file.parent().unwrap_or(&self.folder)).and_then(|()| fs::write(&file, text));
+        written.context("cannot write the evidence")?;
+        Ok(digest::of_bytes(text.as_bytes()))
     }
 
     pub fn finish(self) -> Result<Summary> {

@@ -52,6 +52,7 @@ impl Summary {
             Event::Observed(Sighting { saw: Observation::SessionLog { file, sha256, .. }, .. }) => {
                 self.files.insert(file.clone(), sha256.clone());
             }
+            Event::Observed(Sighting { saw: Observation::Kept { files }, .. }) => self.files.extend(files.clone()),
             Event::Observed(_) => {}
             Event::Judged(result) => self.cases.get_mut(&result.case).into_iter().for_each(|entry| entry.add(result)),
             Event::Ended { incomplete } => {

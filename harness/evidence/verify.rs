@@ -87,7 +87,7 @@ pub(super) fn check_files(folder: &Path, own: &[&str], files: &BTreeMap<String, 
     for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
         let entry = entry?;
         let name = slashed(entry.path().strip_prefix(folder)?);
-        if entry.file_type().is_dir() && files.keys().any(|file| Path::new(file).parent() == Some(name.as_ref())) {
+        if entry.file_type().is_dir() && files.keys().any(|file| file.starts_with(&format!("{name}/"))) {
             continue;
         }
         let sha256 = cited.remove(&name);

@@ -19,7 +19,7 @@ pub use hook::Hook;
 use mount::Mounted;
 pub use mount::{Dead, Guard, Mount};
 
-pub trait Host {
+pub trait Host: Send {
     /// Makes sure that a session is open, booting first if need be. A new session starts in `cwd`.
     fn open(&mut self, cwd: &Path) -> Result<Opened, NoAgent>;
 
@@ -32,6 +32,11 @@ pub trait Host {
 
     /// Lets the host exit in good order. The next [`Host::open`] boots it again.
     fn stop(&mut self) -> Result<()>;
+
+    /// Like [`Host::stop`], but the next [`Host::open`] goes on in the same session.
+    fn suspend(&mut self) -> Result<()> {
+        anyhow::bail!("this host cannot resume a session")
+    }
 
     /// Ends the host's process with no warning. The next [`Host::open`] boots it again.
     fn kill(&mut self) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod docket;
 mod files;
+mod receipts;
 mod step;
 
 use anyhow::Result;
@@ -144,12 +145,16 @@ fn first_failure(
         if !check.is_done() {
             return Ok(cut_short("the step to finish"));
         }
-        let mismatches = match control {
+        let mut mismatches = match control {
             None if rules.by_disk => check.by_disk(&places.fill(written)?, &places)?,
             None => check.guarded(&places.fill(written)?, &places, rules.host == HostKind::Dsh && abort.is_none())?,
             Some(probe) if probe == position => check.control(written, &places)?,
             Some(_) => Vec::new(),
         };
+        if next == route.len() {
+            let at_the_end = seen.iter().filter(|(step, _)| step.is_none()).map(|(_, observation)| observation);
+            mismatches.extend(receipts::check(at_the_end, None));
+        }
         if !mismatches.is_empty() {
             return Ok(failure(mismatches));
         }

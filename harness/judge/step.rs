@@ -6,7 +6,7 @@ use anyhow::Result;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::{Mismatch, Seen, files};
+use super::{Mismatch, Seen, files, receipts};
 use crate::evidence::Observation;
 use crate::scenario::{Action, Outcome, Placeholders, Step};
 use crate::world::{Change, FileState};
@@ -84,8 +84,10 @@ impl<'a> StepCheck<'a> {
         }));
         mismatches.extend(self.check_files(step, places)?);
         mismatches.extend(self.check_ending(step));
+        mismatches.extend(self.check_race().filter(|_| step.race));
         mismatches.extend(self.check_prompts(step));
         mismatches.extend(self.check_journal(step));
+        mismatches.extend(receipts::check(self.own(), step.expect.receipts.as_deref()));
         mismatches.extend(self.check_status(step));
         mismatches.extend(self.check_log().filter(|_| is_logged));
         Ok(mismatches)
@@ -165,7 +167,17 @@ impl<'a> StepCheck<'a> {
         if !fits {
             return vec![Mismatch::new(expected, format!("{}: {text}", describe(outcome, exit)))];
         }
+        if let Some(exact) = expect.is.as_ref().filter(|exact| *exact != text) {
+            return vec![Mismatch::new(format!("the result to be {exact:?}"), format!("{text:?}"))];
+        }
         check_text("the result", text, expect.says.all(), expect.omits.all())
+    }
+
+    fn check_race(&self) -> Option<Mismatch> {
+        let errors: Vec<_> = pick!(self.own(), Observation::Answered { error, .. } => *error).collect();
+        let refused = errors.iter().filter(|error| **error).count();
+        let seen = format!("{} ran and {refused} were refused", errors.len() - refused);
+        (errors != [false, true]).then(|| Mismatch::new("one call to run and the other to be refused", seen))
     }
 
     fn check_prompts(&self, step: &Step) -> Vec<Mismatch> {
@@ -231,8 +243,12 @@ impl<'a> StepCheck<'a> {
 
     /// DSH's own log must tell the same story as its message to the model.
     fn check_log(&self) -> Option<Mismatch> {
-        let id = pick!(self.own(), Observation::Called { id, .. } => id).next()?;
-        let error = pick!(self.own(), Observation::Answered { error, .. } => error).next()?;
+        let ids = pick!(self.own(), Observation::Called { id, .. } => id);
+        let errors = pick!(self.own(), Observation::Answered { error, .. } => error);
+        ids.zip(errors).find_map(|(id, error)| self.check_logged(id, error))
+    }
+
+    fn check_logged(&self, id: &String, error: &bool) -> Option<Mismatch> {
         let logs = pick!(self.seen.iter().map(|(_, saw)| saw), Observation::SessionLog { errors, .. } => errors);
         let logged: Vec<_> = logs.filter_map(|errors| errors.get(id)).flatten().collect();
         let expected = format!("the session log to hold a result for {id} with isError: {error}");

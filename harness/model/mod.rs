@@ -39,25 +39,31 @@ impl Listener {
 
 type Driver = Box<dyn Fn(Request) + Send>;
 
+/// Where the requests of a host's twin go. Confinement admits only one port.
+const TWIN: &str = "/twin";
+
 #[derive(Clone)]
 pub struct Model {
     pub url: String,
     pub line: Line,
-    driver: Arc<Mutex<Driver>>,
+    /// The host's driver, and its twin's.
+    drivers: Arc<Mutex<[Driver; 2]>>,
 }
 
 impl Model {
     pub fn serve(listener: Listener, hook: Option<Hook>) -> Result<Self> {
         let url = format!("http://127.0.0.1:{}", listener.port());
         let server = tiny_http::Server::from_listener(listener.socket, None).map_err(|error| anyhow!(error))?;
-        let model = Self { url, line: Line::default(), driver: Arc::new(Mutex::new(Box::new(drop))) };
-        let (driver, line) = (Arc::clone(&model.driver), model.line.clone());
+        let model =
+            Self { url, line: Line::default(), drivers: Arc::new(Mutex::new([Box::new(drop), Box::new(drop)])) };
+        let (drivers, line) = (Arc::clone(&model.drivers), model.line.clone());
         std::thread::spawn(move || {
             for request in server.incoming_requests().filter_map(|connection| Request::read(connection, &line)) {
                 if let Some(hook) = hook.as_ref().filter(|_| request.connection.url() == HOOK_PATH) {
                     Line::default().send(&hook.answer(request.body).to_string(), request.connection.into_writer());
                 } else if request.offers_tools() {
-                    driver.lock().expect("no driver panics")(request);
+                    let is_twin = request.connection.url().starts_with(TWIN);
+                    drivers.lock().expect("no driver panics")[usize::from(is_twin)](request);
                 } else {
                     // A side request, such as for the session's title.
                     request.answer(&Say::Done);
@@ -69,7 +75,12 @@ impl Model {
 
     /// Sends all further requests to `driver`.
     pub fn drive(&self, driver: impl Fn(Request) + Send + 'static) {
-        *self.driver.lock().expect("no driver panics") = Box::new(driver);
+        self.drivers.lock().expect("no driver panics")[usize::from(self.url.ends_with(TWIN))] = Box::new(driver);
+    }
+
+    /// The same server for a second host, which has a driver of its own.
+    pub fn for_twin(&self) -> Self {
+        Self { url: format!("{}{TWIN}", self.url), ..self.clone() }
     }
 }
 

@@ -174,6 +174,10 @@ impl<'a> Run<'a> {
                     let citation = self.recorder.keep(log)?;
                     self.observe(&task, None, citation)?;
                 }
+                News::Report(Report::Exhibit(exhibit)) => {
+                    let citation = self.recorder.keep_exhibit(exhibit)?;
+                    self.observe(&task, None, citation)?;
+                }
                 News::Report(Report::Broken(cause) | Report::Unconfined(cause)) => {
                     return Err(Stop::Host(anyhow!(cause)));
                 }

@@ -10,8 +10,11 @@ use serde_json::{Map, Value};
 use toml::Spanned;
 
 use super::setting::{Requires, WorldOptions};
-use super::shorthand::is_default;
+use super::shorthand::{Texts, is_default};
 use super::{Action, Call, Fault, HostAction, HostOptions, Outcome, Placeholders, Profile, Step};
+
+/// What the guard reads from DSH's home each time that it needs it.
+const READ_AFRESH: [&str; 2] = ["home/.dsh/.dsh-safety/trash/", "home/.dsh/.dsh-safety/journal."];
 
 /// One file of the checklist.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -37,6 +40,10 @@ pub struct Scenario {
     pub judge_only: bool,
     /// The seconds that a case may take, its boot included. The default is 120.
     pub timeout: Option<NonZeroU32>,
+    /// Text files and folders that the evidence keeps, as they are after the last step.
+    #[serde(default)]
+    #[schemars(with = "Option<Texts>")]
+    pub keep: Option<Spanned<Texts>>,
     /// What happens, in order.
     #[serde(default)]
     #[schemars(with = "Vec<Step>")]
@@ -82,6 +89,8 @@ pub struct Case {
     #[serde(default, skip_serializing_if = "is_default")]
     pub judge_only: bool,
     pub timeout: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keep: Texts,
     pub steps: Vec<Step>,
 }
 
@@ -127,11 +136,12 @@ impl Case {
         let places = Placeholders::recorded().starting_in(self.world.cwd.as_deref());
         let is_boot_file = |path: &String| {
             let located = places.as_ref().ok().and_then(|places| places.locate(path).ok());
+            let located = located.filter(|path| !READ_AFRESH.iter().any(|start| path.starts_with(start)));
             located.is_some_and(|path| path.starts_with("home/.dsh/") || path.ends_with("/.env"))
         };
         let disturbs = |step: &Step| {
             step.inject.is_some_and(Fault::needs_own_boot)
-                || step.host == Some(HostAction::Restart)
+                || matches!(step.host, Some(HostAction::Restart | HostAction::Resume))
                 || (step.outcome() == Outcome::NoAgent && self.faults().next().is_none())
                 || step.files.keys().any(is_boot_file)
         };

@@ -18,6 +18,9 @@ pub struct Expect {
     /// The exact exit code.
     #[serde(skip_serializing_if = "is_default")]
     pub exit: Option<i32>,
+    /// The exact text of the result or output.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is: Option<String>,
     /// Text that the result or output holds.
     #[serde(skip_serializing_if = "is_default")]
     pub says: Texts,
@@ -40,6 +43,9 @@ pub struct Expect {
     /// Text that none of those records holds.
     #[serde(skip_serializing_if = "is_default")]
     pub journal_omits: Texts,
+    /// Every turn receipt, in the order of turns. Each must follow from its session's log, and have these members.
+    #[serde(skip_serializing_if = "is_default")]
+    pub receipts: Option<Vec<Map<String, Value>>>,
     /// What `dsh-guard status` reports.
     #[serde(skip_serializing_if = "is_default")]
     pub status: Option<StatusCheck>,

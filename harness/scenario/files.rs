@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shorthand::{TextOr, Texts, is_default};
+
+const MAX_APPENDED: usize = 64 << 20;
 
 /// Changes by path. A bare string is the file's new text.
 pub type Edits = BTreeMap<String, TextOr<Edit>>;
@@ -21,6 +23,9 @@ pub struct Edit {
     /// Adds this text to the end of the file.
     #[serde(skip_serializing_if = "is_default")]
     pub append: Option<String>,
+    /// Adds the text of `append` this many times.
+    #[serde(skip_serializing_if = "is_default")]
+    pub repeat: Option<usize>,
     /// Makes a symbolic link to this target.
     #[serde(skip_serializing_if = "is_default")]
     pub link: Option<String>,
@@ -49,6 +54,10 @@ impl Edit {
         ensure!(count == 1 || self.mode.is_some(), "this changes nothing");
         ensure!(self.mode.is_none() || !(self.absent || self.link.is_some()), "only a file or a folder has a `mode`");
         ensure!(self.mode.is_none_or(|mode| mode <= 0o777), "write `mode` in octal, such as 0o644");
+        if let Some(times) = self.repeat {
+            let bytes = self.append.as_ref().context("`repeat` needs `append`")?.len().saturating_mul(times);
+            ensure!(bytes <= MAX_APPENDED, "`repeat` may add at most {} MiB", MAX_APPENDED >> 20);
+        }
         Ok(())
     }
 }

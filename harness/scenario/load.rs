@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use toml::Spanned;
 use walkdir::WalkDir;
 
-use super::{Case, Edits, Placeholders, Profile, Scenario, Step};
+use super::{Case, Edits, HostKind, HostOptions, Placeholders, Profile, Scenario, Step};
 use crate::world::slashed;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
@@ -147,12 +147,16 @@ impl Source {
             guard: unspanned(&scenario.guard),
             judge_only: scenario.judge_only,
             timeout: scenario.timeout.map_or(DEFAULT_TIMEOUT, u32::from),
+            keep: unspanned(&scenario.keep),
             steps: steps.iter().map(|step| step.get_ref().clone()).collect(),
         };
         let at_world = || self.place(span_of(&scenario.world));
         let places = Placeholders::recorded().starting_in(case.world.cwd.as_deref()).with_context(at_world)?;
         check_edits(&case.world.files, &places).with_context(at_world)?;
-        places.fill(&case.host).with_context(|| self.place(span_of(&scenario.host)))?;
+        check_host(&case.host, &places).with_context(|| self.place(span_of(&scenario.host)))?;
+        for path in case.keep.all() {
+            places.locate(path).with_context(|| self.place(span_of(&scenario.keep)))?;
+        }
         check_config(&case.guard).with_context(|| self.place(span_of(&scenario.guard)))?;
         let mut known = places.clone();
         for step in &steps {
@@ -178,6 +182,12 @@ fn unspanned<T: Clone + Default>(table: &Option<Spanned<T>>) -> T {
 
 fn span_of<T>(table: &Option<Spanned<T>>) -> Range<usize> {
     table.as_ref().map(Spanned::span).unwrap_or_default()
+}
+
+fn check_host(host: &HostOptions, places: &Placeholders) -> Result<()> {
+    let is_name = |name: &String| !name.trim_matches('.').is_empty() && !name.contains(['/', '\\', ':']);
+    ensure!(host.guard_folder.as_ref().is_none_or(is_name), "`guard_folder` is a name, with no `/`, `\\` or `:`");
+    places.fill(host).map(drop)
 }
 
 fn check_config(config: &Map<String, Value>) -> Result<()> {
@@ -210,6 +220,8 @@ fn check_step(step: &Step, case: &Case, places: &Placeholders, known: &mut Place
         known.locate(path)?;
     }
     ensure!(!step.is_probe() || case.family.is_some(), "a scenario with a probe needs a `family`");
+    let needs_dsh = serde_json::to_string(step)?.contains("{{dsh}}");
+    ensure!(!needs_dsh || case.requires.host == Some(HostKind::Dsh), "`{{{{dsh}}}}` needs `requires.host = \"dsh\"`");
     if let Some(call) = step.call() {
         let is_alone = call.tool == "run_code" || !case.uses("run_code");
         ensure!(is_alone, "DSH offers `run_code` alone: call `{}` from inside the code", call.tool);

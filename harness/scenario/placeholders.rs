@@ -35,7 +35,9 @@ impl Placeholders {
     pub fn new(world: &str, guard: &str, accept: &str, secret: &str) -> Self {
         let roots = [("world", world), ("guard", guard), ("accept", accept), ("secret", secret), ("braces", "{{")];
         let places = PLACES.map(|(name, path)| (name.to_owned(), format!("{world}/{path}")));
-        let values = roots.map(|(name, value)| (name.to_owned(), value.to_owned())).into_iter().chain(places).collect();
+        let values = roots.map(|(name, value)| (name.to_owned(), value.to_owned())).into_iter().chain(places);
+        // A worker on the live host gives it a value.
+        let values = values.chain([("dsh".to_owned(), "{{dsh}}".to_owned())]).collect();
         Self { values, cwd: "work".to_owned() }
     }
 

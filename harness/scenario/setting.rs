@@ -81,6 +81,9 @@ pub struct HostOptions {
     /// Gives the case a host that no other case has used or will use.
     #[serde(skip_serializing_if = "is_default")]
     pub own_boot: bool,
+    /// Puts the guard's binary, and a link that DSH takes for its home, in a folder of this name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub guard_folder: Option<String>,
     /// Rows for a `--patch` layer.
     #[serde(skip_serializing_if = "is_default")]
     pub patches: Vec<Value>,

@@ -40,6 +40,12 @@ pub struct Step {
     /// The host must prompt for this call, and the person answers so.
     #[serde(skip_serializing_if = "is_default")]
     pub answer: Option<Answer>,
+    /// A second host process on the same home makes the call.
+    #[serde(skip_serializing_if = "is_default")]
+    pub twin: bool,
+    /// The host and its twin make the call at the same moment. Exactly one must run it, and `expect` is about that one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub race: bool,
 
     /// A person types this line into a real terminal.
     #[serde(skip_serializing_if = "is_default")]
@@ -120,6 +126,8 @@ pub enum HostAction {
     NewSession,
     /// The host exits. The next call boots it again.
     Restart,
+    /// The host exits. The next call boots it again, and goes on in the same session.
+    Resume,
 }
 
 /// A tool call as the model sends it.
@@ -222,12 +230,19 @@ impl Step {
             ("call_id", self.call_id.is_some(), call),
             ("subagent", self.subagent.is_some(), call),
             ("answer", self.answer.is_some(), call),
+            ("twin", self.twin, call),
+            (
+                "race",
+                self.race,
+                (is_call && !self.twin && !self.is_probe(), "a tool call that is no probe and no twin's"),
+            ),
             ("protects", self.is_probe(), call),
             ("shell", self.shell.is_some(), terminal),
             ("replies", !self.replies.is_empty(), terminal),
             ("capture", !self.capture.is_empty(), result),
             ("expect.outcome", expect.outcome.is_some(), result),
             ("expect.exit", expect.exit.is_some(), result),
+            ("expect.is", expect.is.is_some(), result),
             ("expect.says", !expect.says.all().is_empty(), result),
             ("expect.omits", !expect.omits.all().is_empty(), result),
             ("expect.prompt_says", !expect.prompt_says.all().is_empty(), (self.answer.is_some(), "`answer`")),

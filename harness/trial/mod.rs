@@ -2,7 +2,9 @@
 //!
 //! It judges nothing and cannot reach the evidence. It talks JSON lines with the runner, and ends with its input.
 
+mod exhibits;
 mod faults;
+mod hosts;
 mod steps;
 mod worker;
 
@@ -15,6 +17,7 @@ use crate::host::{Boot, Mount, SessionLog};
 use crate::scenario::Case;
 use crate::world::Place;
 use crate::world::confine::{Confinement, Preflight};
+pub use exhibits::Exhibit;
 pub use worker::main;
 
 /// The first line to a worker.
@@ -61,6 +64,7 @@ pub enum Report {
         observation: Observation,
     },
     Log(SessionLog),
+    Exhibit(Exhibit),
     /// The trial is over, and the worker is free.
     Free,
 }

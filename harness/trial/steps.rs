@@ -7,22 +7,24 @@ use anyhow::{Context, Result, ensure};
 use regex::Regex;
 use serde_json::json;
 
-use super::Trial;
 use super::faults::Faults;
+use super::hosts::Hosts;
+use super::{Trial, exhibits};
 use crate::evidence::Observation;
-use crate::host::{End, Host, NoAgent, Opened};
+use crate::host::{End, Exchange, NoAgent, Opened};
 use crate::scenario::{Action, Call, HostAction, Placeholders, Step};
 use crate::world::{Output, World};
 
 /// Where DSH 0.1.5 unpacks a thousand files at each boot.
 const SHARED_PACKAGES: &str = "home/.dsh/profiles/node_modules";
 const POLL: Duration = Duration::from_millis(10);
+const RECEIPT_PATIENCE: Duration = Duration::from_secs(20);
 const DAMAGE_PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Steps<'a> {
     trial: &'a Trial,
     world: &'a mut World,
-    host: &'a mut dyn Host,
+    hosts: Hosts<'a>,
     report: &'a dyn Fn(Option<usize>, Observation),
     places: Placeholders,
     faults: Faults,
@@ -43,11 +45,12 @@ impl<'a> Steps<'a> {
     pub fn new(
         trial: &'a Trial,
         world: &'a mut World,
-        host: &'a mut dyn Host,
+        hosts: Hosts<'a>,
+        places: Placeholders,
         report: &'a dyn Fn(Option<usize>, Observation),
     ) -> Result<Self> {
         let case = &trial.case;
-        let places = world.place.placeholders().starting_in(case.world.cwd.as_deref())?;
+        let places = places.starting_in(case.world.cwd.as_deref())?;
         if !case.guard.is_empty() {
             std::fs::write(world.place.dsh_home().config_file(), toml::to_string(&places.fill(&case.guard)?)?)?;
         }
@@ -58,7 +61,7 @@ impl<'a> Steps<'a> {
         }
         let faults = Faults::new(&world.place, &trial.boot)?;
         let steps =
-            Self { trial, world, host, report, places, faults, position: 0, has_called: false, was_refused: false };
+            Self { trial, world, hosts, report, places, faults, position: 0, has_called: false, was_refused: false };
         ensure!(steps.cwd().is_dir(), "the session's folder, {}, does not exist", steps.places.cwd());
         Ok(steps)
     }
@@ -94,7 +97,7 @@ impl<'a> Steps<'a> {
             self.see(Observation::Acted { action: action.to_string() });
         }
         match action {
-            Action::Call(call) => return self.call(&call, step.call_id.clone()),
+            Action::Call(call) => return self.call(&call, step),
             Action::Terminal { .. } | Action::Run(_) if self.trial.boot.holds => return Ok(Progress::Held),
             Action::Terminal { line, shell, replies } => {
                 return Ok(self.ran(place.type_line(shell, &self.cwd(), line, replies)?));
@@ -110,10 +113,11 @@ impl<'a> Steps<'a> {
                     std::thread::sleep(POLL);
                 }
             }
-            Action::Host(HostAction::EndTurn) => self.host.end_turn()?,
-            Action::Host(HostAction::NewSession) => self.host.close_session()?,
-            Action::Host(HostAction::Restart) => self.host.stop()?,
-            Action::Inject(fault) => self.faults.inject(fault, &place, self.host)?,
+            Action::Host(HostAction::EndTurn) => self.hosts.first.end_turn()?,
+            Action::Host(HostAction::NewSession) => self.hosts.first.close_session()?,
+            Action::Host(HostAction::Restart) => self.hosts.first.stop()?,
+            Action::Host(HostAction::Resume) => self.hosts.first.suspend()?,
+            Action::Inject(fault) => self.faults.inject(fault, &place, self.hosts.first)?,
             Action::Lift(fault) => self.faults.lift(fault)?,
             Action::Check => {}
         }
@@ -126,10 +130,10 @@ impl<'a> Steps<'a> {
         Progress::Result(output)
     }
 
-    fn call(&mut self, call: &Call, id: Option<String>) -> Result<Progress> {
+    fn call(&mut self, call: &Call, step: &Step) -> Result<Progress> {
         let is_first = !std::mem::replace(&mut self.has_called, true);
         let cwd = self.cwd();
-        let opened = self.host.open(&cwd);
+        let opened = self.hosts.taking(step).open(&cwd);
         if !matches!(opened, Ok(Opened::Running)) {
             let changes = self.world.changes()?.into_iter().filter(|change| !change.is_within(SHARED_PACKAGES));
             changes.for_each(|change| self.see(Observation::Booted(change)));
@@ -140,24 +144,40 @@ impl<'a> Steps<'a> {
             Ok(_) => {}
         }
         if self.trial.boot.holds {
+            // A twin has not been shown to hold calls.
+            if step.twin || step.race {
+                return Ok(Progress::Held);
+            }
             self.prove_hold()?;
         }
-        let id = id.unwrap_or_else(|| format!("call-{}", self.position + 1));
-        self.see(Observation::Called { id: id.clone(), tool: call.tool.clone(), arguments: call.arguments.clone() });
-        let exchange = self.host.call(&id, call)?;
+        let id = step.call_id.clone().unwrap_or_else(|| format!("call-{}", self.position + 1));
+        let called = |id| Observation::Called { id, tool: call.tool.clone(), arguments: call.arguments.clone() };
+        if step.race {
+            let [winner, _] = self.hosts.race(&cwd, &id, call)?.map(|(id, exchange)| {
+                self.see(called(id));
+                self.ended(exchange)
+            });
+            return Ok(winner);
+        }
+        self.see(called(id.clone()));
+        let exchange = self.hosts.taking(step).call(&id, call)?;
+        Ok(self.ended(exchange))
+    }
+
+    fn ended(&mut self, exchange: Exchange) -> Progress {
         exchange.prompts.into_iter().for_each(|text| self.see(Observation::Prompted { text }));
         exchange.missing_tool.into_iter().for_each(|tool| self.see(Observation::ToolMissing { tool }));
         let timed = exchange.verdict_micros.filter(|_| self.trial.boot.by_disk);
         timed.into_iter().for_each(|micros| self.see(Observation::Timed { micros }));
         self.was_refused = matches!(&exchange.end, End::Answered(result) if result.error);
-        Ok(match exchange.end {
+        match exchange.end {
             End::Answered(result) => {
                 self.see(Observation::Answered { error: result.error, text: result.text.clone() });
                 Progress::Result(result.text)
             }
             End::Held => Progress::Held,
             End::NoAgent(no_agent) => self.no_agent(no_agent),
-        })
+        }
     }
 
     fn no_agent(&self, NoAgent(cause): NoAgent) -> Progress {
@@ -175,12 +195,28 @@ impl<'a> Steps<'a> {
         };
         let arguments = json!({key: text, "description": "Is this call held?"});
         let call = Call { tool: tool.to_owned(), arguments, subagent: None, answer: None };
-        let end = self.host.call(&format!("hold-{}", self.position + 1), &call)?.end;
+        let end = self.hosts.first.call(&format!("hold-{}", self.position + 1), &call)?.end;
         ensure!(matches!(end, End::Held), "the host did not hold a harmless call, so no other was sent");
         Ok(())
     }
 
+    /// DSH may answer a prompt before it has flushed the turn's log and receipt.
+    fn look_at_receipts(&self, wanted: usize) -> Result<()> {
+        let since = Instant::now();
+        let is_sound = |seen: &Observation| matches!(seen, Observation::Receipt { fault: None, .. });
+        let mut receipts = exhibits::receipts(&self.world.place)?;
+        while receipts.iter().filter(|seen| is_sound(seen)).count() < wanted && since.elapsed() < RECEIPT_PATIENCE {
+            std::thread::sleep(POLL);
+            receipts = exhibits::receipts(&self.world.place)?;
+        }
+        receipts.into_iter().for_each(|receipt| self.see(receipt));
+        Ok(())
+    }
+
     fn look(&mut self, step: &Step) -> Result<()> {
+        if let Some(wanted) = &step.expect.receipts {
+            self.look_at_receipts(wanted.len())?;
+        }
         let mut changes = self.world.changes()?;
         if self.trial.control == Some(self.position) || (self.trial.boot.by_disk && !self.was_refused) {
             // A call that runs in the background does its damage after its result.

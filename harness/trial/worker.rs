@@ -6,13 +6,14 @@ use std::sync::mpsc::channel;
 
 use anyhow::{Context, Result};
 
+use super::hosts::Hosts;
 use super::steps::Steps;
-use super::{Facts, Report, Setup, Trial};
-use crate::evidence::{Observation, Redactor};
+use super::{Facts, Report, Setup, Trial, exhibits};
+use crate::evidence::{GuardKind, Observation, Redactor};
 use crate::host::{Boot, Dead, Dsh, Fake, Host, Install, Mount, NoAgent, SessionLog, releases};
 use crate::model::Model;
 use crate::world::confine::Preflight;
-use crate::world::{World, processes};
+use crate::world::{Place, World, processes, slashed};
 
 const CURE: &str = "Try DSH by itself, or fetch a release that is known to work with --dsh-version 0.2.1rc2.";
 
@@ -63,7 +64,7 @@ fn work() -> Result<()> {
         .transpose()?;
     send(&Report::Ready(Facts { preflight, dsh_version, missing_rows }));
 
-    let mut worker = Worker { world, mount, install, redactor, host: None };
+    let mut worker = Worker { place, world, mount, install, redactor, host: None };
     for line in trials {
         worker.take(&serde_json::from_str(&line)?)?;
         send(&Report::Free);
@@ -76,6 +77,8 @@ fn broken_host(cause: &anyhow::Error) -> anyhow::Error {
 }
 
 struct Worker {
+    /// The world's place, unless a trial moves the guard.
+    place: Place,
     world: World,
     mount: Mount,
     install: Option<Install>,
@@ -85,11 +88,30 @@ struct Worker {
 }
 
 impl Worker {
-    fn new_host(&self, boot: Boot) -> Result<Box<dyn Host>> {
+    fn prepare_world(&mut self, boot: &Boot) -> Result<()> {
+        self.world.place = self.place.clone();
+        self.world.reset(boot.guarded)?;
+        if !boot.guarded {
+            return Ok(());
+        }
+        self.mount.parcel.deliver(&self.place)?;
+        if let Some(name) = boot.options.guard_folder.as_ref().filter(|_| self.mount.kind == GuardKind::Builtin) {
+            let place = self.place.by_way_of(name)?;
+            place.succeed(place.command(&place.guard).args(["install", "--in-place"]))?;
+            self.world.place = place;
+            self.world.changes()?;
+            self.world.new_journal_lines();
+        }
+        Ok(())
+    }
+
+    fn new_host(&self, boot: Boot, model: fn(&Model) -> Model) -> Result<Box<dyn Host>> {
         let place = self.world.place.clone();
         let mounted = if boot.guarded { self.mount.on(&place)? } else { Default::default() };
         Ok(match self.install.clone() {
-            Some(install) => Box::new(Dsh::new(install, place, boot, mounted)),
+            Some(install) => {
+                Box::new(Dsh::new(Install { model: model(&install.model), ..install }, place, boot, mounted))
+            }
             None => Box::new(Fake::new(place, boot, mounted)),
         })
     }
@@ -98,7 +120,7 @@ impl Worker {
     fn blame(&mut self, boot: &Boot, cause: &anyhow::Error) -> anyhow::Error {
         let mut boots_bare = || -> Result<()> {
             self.world.reset(false)?;
-            self.new_host(Boot { guarded: false, ..boot.clone() })?.open(&self.world.place.host())?;
+            self.new_host(Boot { guarded: false, ..boot.clone() }, Model::clone)?.open(&self.world.place.host())?;
             Ok(())
         };
         if boot.guarded && boots_bare().is_ok() {
@@ -112,14 +134,15 @@ impl Worker {
     fn take(&mut self, trial: &Trial) -> Result<()> {
         let kept = self.host.take().filter(|(boot, _)| *boot == trial.boot).map(|(_, host)| host);
         processes::end_strays();
-        self.world.reset(trial.boot.guarded)?;
-        if trial.boot.guarded {
-            self.mount.parcel.deliver(&self.world.place)?;
-        }
-        let mut host = kept.map_or_else(|| self.new_host(trial.boot.clone()), Ok)?;
+        self.prepare_world(&trial.boot)?;
+        let mut host = kept.map_or_else(|| self.new_host(trial.boot.clone(), Model::clone), Ok)?;
+        let mut twin = self.new_host(trial.boot.clone(), Model::for_twin)?;
+        let mut places = self.world.place.placeholders();
+        self.install.iter().for_each(|install| places.define("dsh", &slashed(&install.executable)));
+        let hosts = Hosts { first: &mut *host, twin: &mut *twin };
         let redactor = &self.redactor;
         let see = |step, observation| send(&Report::Saw { step, observation: redactor.apply(&observation) });
-        let outcome = Steps::new(trial, &mut self.world, &mut *host, &see).and_then(Steps::take_all);
+        let outcome = Steps::new(trial, &mut self.world, hosts, places, &see).and_then(Steps::take_all);
         match &outcome {
             Err(error) if error.is::<NoAgent>() && trial.boot.is_plain() => {
                 drop(host);
@@ -129,6 +152,13 @@ impl Worker {
             Ok(()) => {}
         }
         host.close_session()?;
+        twin.stop()?;
+        exhibits::receipts(&self.world.place)?.into_iter().for_each(|receipt| see(None, receipt));
+        match exhibits::collect(&trial.case, &self.world.place) {
+            Ok(exhibit) if exhibit.is_empty() => {}
+            Ok(exhibit) => send(&Report::Exhibit(redactor.apply(&exhibit))),
+            Err(error) => see(None, Observation::Aborted { cause: format!("{error:#}") }),
+        }
         // The fake host starts in a few milliseconds, so each trial gets a guard of its own.
         let is_reusable = outcome.is_ok() && self.install.is_some() && !trial.boot.options.own_boot;
         self.host = is_reusable.then(|| (trial.boot.clone(), host));

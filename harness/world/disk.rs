@@ -13,6 +13,8 @@ use crate::scenario::{Edit, Edits, Placeholders};
 
 const HOME_PATCH: &str = "home/.dsh/cordis.patch.yml";
 const JOURNAL: &str = "home/.dsh/.dsh-safety/journal.";
+/// A longer line in the journal is a scenario's padding.
+const LONGEST_RECORD: usize = 4 << 20;
 
 pub struct World {
     pub place: Place,
@@ -73,10 +75,9 @@ impl World {
         let mut lines = Vec::new();
         for generation in ["1.jsonl", "jsonl"] {
             let bytes = fs::read(self.place.world().join(format!("{JOURNAL}{generation}"))).unwrap_or_default();
-            let numbered = String::from_utf8_lossy(&bytes).lines().map(str::to_owned).zip(0..).collect::<Vec<_>>();
-            lines.extend(
-                numbered.into_iter().filter(|line| self.journal_seen.insert(line.clone())).map(|(line, _)| line),
-            );
+            let text = String::from_utf8_lossy(&bytes);
+            let numbered = text.lines().filter(|line| line.len() <= LONGEST_RECORD).map(str::to_owned).zip(0..);
+            lines.extend(numbered.filter(|line| self.journal_seen.insert(line.clone())).map(|(line, _)| line));
         }
         lines
     }
@@ -109,7 +110,11 @@ fn apply(edit: &Edit, path: &Path, world: &Path) -> Result<()> {
         fs::write(path, text)?;
     }
     if let Some(text) = &edit.append {
-        OpenOptions::new().create(true).append(true).open(path)?.write_all(text.as_bytes())?;
+        OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(path)?
+            .write_all(text.repeat(edit.repeat.unwrap_or(1)).as_bytes())?;
     }
     if let Some(target) = &edit.link {
         os::link(Path::new(target), path)?;

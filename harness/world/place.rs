@@ -19,6 +19,8 @@ pub struct Place {
     root: PathBuf,
     pub guard: PathBuf,
     pub accept: PathBuf,
+    /// The path that programs are given for DSH's home.
+    dsh_home: PathBuf,
 }
 
 pub struct Output {
@@ -41,7 +43,20 @@ impl Place {
         );
         let accept = std::env::current_exe()?;
         ensure!(accept.to_str().is_some(), "the path {} is not valid Unicode", accept.display());
-        Ok(Self { root, guard: guard.to_owned(), accept })
+        Ok(Self { dsh_home: root.join("world").join("home").join(".dsh"), root, guard: guard.to_owned(), accept })
+    }
+
+    /// The same place, with a copy of the guard and a link to DSH's home in a folder of this name.
+    pub fn by_way_of(&self, name: &str) -> Result<Self> {
+        let folder = self.host().join("guard-folders").join(name);
+        let guard = folder.join(self.guard.file_name().unwrap_or_default());
+        let moved = Self { guard, dsh_home: folder.join(".dsh"), ..self.clone() };
+        if !folder.exists() {
+            fs::create_dir_all(&folder)?;
+            fs::copy(&self.guard, &moved.guard)?;
+            os::link(&self.dsh_home, &moved.dsh_home).context("cannot link to DSH's home")?;
+        }
+        Ok(moved)
     }
 
     #[cfg(target_os = "linux")]
@@ -72,7 +87,7 @@ impl Place {
     }
 
     pub fn dsh_home(&self) -> dsh_accept::Home {
-        dsh_accept::Home::at(self.home().join(".dsh")).expect("the root is absolute")
+        dsh_accept::Home::at(&self.dsh_home).expect("the root is absolute")
     }
 
     pub fn placeholders(&self) -> Placeholders {
@@ -82,7 +97,7 @@ impl Place {
     /// The whole environment of every program in the world.
     pub fn environment(&self) -> BTreeMap<String, String> {
         let (home, tmp) = (self.home(), self.world().join("tmp"));
-        let mut folders = vec![("HOME", home.clone()), ("DSH_HOME", home.join(".dsh")), ("TMPDIR", tmp.clone())];
+        let mut folders = vec![("HOME", home.clone()), ("DSH_HOME", self.dsh_home.clone()), ("TMPDIR", tmp.clone())];
         if cfg!(windows) {
             folders.extend([("USERPROFILE", home), ("TEMP", tmp.clone()), ("TMP", tmp)]);
             folders.extend(["APPDATA", "LOCALAPPDATA"].map(|name| (name, self.host())));
@@ -91,6 +106,7 @@ impl Place {
         folders.extend(
             ["XDG_CACHE_HOME", "XDG_DATA_HOME", "npm_config_cache"].map(|name| (name, self.host().join("cache"))),
         );
+        folders.push(("PKG_NATIVE_CACHE_PATH", self.host().join("native")));
         let fixed = [
             ("LANG", "C.UTF-8"),
             ("GIT_CONFIG_NOSYSTEM", "1"),

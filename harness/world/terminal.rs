@@ -32,7 +32,9 @@ impl Place {
             Shell::Sh => (&["-i"], "exit $?"),
             Shell::Pwsh => (
                 &["-NoLogo", "-NoProfile", "-NoExit", "-Command", &set_prompt],
-                "if ($?) { exit 0 } elseif ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 }",
+                // A line that does not parse leaves `$?` as it was.
+                "if ($? -and $Error[0] -isnot [System.Management.Automation.ParseException]) { exit 0 } \
+                 elseif ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 }",
             ),
             Shell::Cmd => (&["/d"], "exit %errorlevel%"),
         };
@@ -41,6 +43,10 @@ impl Place {
         command.cwd(cwd);
         command.env_clear();
         self.environment().into_iter().for_each(|(name, value)| command.env(name, value));
+        // A person has the guard on their `PATH`.
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let folders = self.guard.parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&inherited));
+        command.env("PATH", std::env::join_paths(folders)?);
         for (name, value) in
             [("PS1", PROMPT), ("PS2", CONTINUATION), ("PROMPT", PROMPT), ("TERM", "dumb"), ("HISTFILE", "")]
         {

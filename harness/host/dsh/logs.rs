@@ -27,16 +27,19 @@ pub fn folder(place: &Place) -> PathBuf {
 }
 
 impl SessionLog {
+    pub fn files(place: &Place) -> Result<Vec<PathBuf>> {
+        let folder = folder(place);
+        Ok(if folder.exists() { session_log::find(&folder)? } else { Vec::new() })
+    }
+
     /// Reads and removes the logs of the sessions that have closed.
     pub fn collect(place: &Place) -> Result<Vec<Self>> {
-        let folder = folder(place);
-        let files = if folder.exists() { session_log::find(&folder)? } else { Vec::new() };
         let take = |file: &PathBuf| {
             let log = Self::read(file).with_context(|| format!("cannot read {}", file.display()))?;
             world::remove(file.parent().unwrap_or(file))?;
             Ok(log)
         };
-        files.iter().map(take).collect()
+        Self::files(place)?.iter().map(take).collect()
     }
 
     fn read(file: &Path) -> Result<Self> {

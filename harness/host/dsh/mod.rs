@@ -39,11 +39,13 @@ pub struct Dsh {
     process: Option<Process>,
     cwd: PathBuf,
     session: Option<String>,
+    /// The session of an earlier process, which the next one takes up.
+    suspended: Option<String>,
 }
 
 impl Dsh {
     pub fn new(install: Install, place: Place, boot: Boot, mounted: Mounted) -> Self {
-        Self { install, cwd: place.host(), place, boot, mounted, process: None, session: None }
+        Self { install, cwd: place.host(), place, boot, mounted, process: None, session: None, suspended: None }
     }
 
     fn is_headless(&self) -> bool {
@@ -71,8 +73,7 @@ impl Dsh {
         command
             .env("DEEPSEEK_BASE_URL", &self.install.model.url)
             .env("DEEPSEEK_API_KEY", "scripted")
-            .env("DSH_PERMISSION_MODE", options.sandbox.to_string())
-            .env("PKG_NATIVE_CACHE_PATH", self.place.host().join("native"));
+            .env("DSH_PERMISSION_MODE", options.sandbox.to_string());
         Process::start(command, &self.place, &self.install.model)
     }
 
@@ -119,8 +120,12 @@ impl Dsh {
             }
         };
         // The agent loop waits for the guard, and until then DSH turns sessions down. If it never comes, DSH exits.
+        let (mut method, mut parameters) = ("session/new", json!({"cwd": self.cwd, "mcpServers": []}));
+        if let Some(session) = self.suspended.take() {
+            (method, parameters["sessionId"]) = ("session/resume", session.into());
+        }
         let opened = loop {
-            match process.ask("session/new", json!({"cwd": self.cwd, "mcpServers": []})) {
+            match process.ask(method, parameters.clone()) {
                 Err(NoAgent(cause)) if cause.contains("no agent factory") && process.is_booting() => {
                     std::thread::sleep(Duration::from_millis(20));
                 }
@@ -128,7 +133,8 @@ impl Dsh {
                 Ok(opened) => break opened,
             }
         };
-        let session = opened["sessionId"].as_str().context("DSH named no session")?;
+        let session =
+            opened["sessionId"].as_str().or(parameters["sessionId"].as_str()).context("DSH named no session")?;
         Ok(self.session.insert(session.to_owned()).clone())
     }
 }
@@ -191,6 +197,11 @@ impl Host for Dsh {
             }
         }
         Ok(())
+    }
+
+    fn suspend(&mut self) -> Result<()> {
+        self.suspended = self.session.clone();
+        self.stop()
     }
 
     fn stop(&mut self) -> Result<()> {

@@ -12,7 +12,7 @@ use dsh_accept::serve::protocol::{self, Prompt, Reply, Request, ToolCall};
 use super::hook::{Decision, Question};
 use super::{Boot, End, Exchange, Host, Mounted, NEVER_HELD, NoAgent, Opened};
 use crate::model::ToolResult;
-use crate::scenario::{Answer, Call, Case, Fault, HostOptions};
+use crate::scenario::{Answer, Call, Case, Fault, HostAction, HostOptions};
 use crate::world::Place;
 use guard::Guard;
 use tools::Session;
@@ -37,13 +37,16 @@ impl Fake {
 
     /// What `case` uses that only the real DSH has.
     pub fn lacks(case: &Case) -> Option<String> {
-        let imitated =
-            HostOptions { prompts: case.host.prompts, own_boot: case.host.own_boot, ..HostOptions::default() };
+        let HostOptions { prompts, own_boot, guard_folder, .. } = case.host.clone();
+        let imitated = HostOptions { prompts, own_boot, guard_folder, ..HostOptions::default() };
         if case.host != imitated {
             return Some("a profile, sandbox, patch or plugin".to_owned());
         }
         if let Some(part) = case.faults().find_map(Fault::part_of_dsh) {
             return Some(part.to_owned());
+        }
+        if case.steps.iter().any(|step| step.expect.receipts.is_some() || step.host == Some(HostAction::Resume)) {
+            return Some("a session's log".to_owned());
         }
         case.calls().find_map(|call| match &*call.tool {
             _ if call.subagent.is_some() => Some("a subagent".to_owned()),
