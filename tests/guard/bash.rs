@@ -91,6 +91,7 @@ fn control_flow() {
         ("f() { rm a; }; rm() { :; }; f; command rm b", "b"),
         ("f() { rm \"$1\"; }; export -f f; bash -c 'f $0' a", "a"),
         (":(){ :|:& };:", ""),
+        ("echo > missing/f || rm a; { rm *.new; } > b.new", "a"),
         ("exit; rm a", ""),
         ("set -e; false; rm a", ""),
         ("set -e; false && true; if false; then :; fi; rm a", "a"),

@@ -21,7 +21,8 @@ pub fn cases(usual: u64) -> u64 {
 
 fn commands(tool: &str, key: &str) -> Vec<String> {
     let cases = crate::cases::files().into_iter().flat_map(|(_, cases)| cases).filter(|case| case["tool"] == tool);
-    cases.filter_map(|case| case["arguments"][key].as_str().map(str::to_owned)).collect()
+    let plain = |code: &str| code.replace("{{WS}}", ".").replace("{{HOME}}", "~");
+    cases.filter_map(|case| case["arguments"][key].as_str().map(plain)).collect()
 }
 
 fn mutated(seed: u64, commands: &[String], tokens: &[&str]) -> String {

@@ -25,7 +25,7 @@ impl Shell<'_, '_> {
             }
             form if command.redirects.is_empty() => self.compound(state, form),
             form => self.for_each_choice(state, |shell, state| {
-                shell.redirected(state, &command.redirects, |shell, state| shell.compound(state, form))
+                shell.redirected_as(state, &command.redirects, true, |shell, state| shell.compound(state, form))
             }),
         }
     }

@@ -51,14 +51,29 @@ impl Shell<'_, '_> {
     /// Runs `work` with `redirects` in force.
     pub fn redirected(
         &mut self,
+        state: State,
+        redirects: &[Redirect],
+        work: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Flow {
+        self.redirected_as(state, redirects, false, work)
+    }
+
+    /// The commands inside a compound one see the files that its redirections create, so with `is_compound` those
+    /// are made first.
+    pub fn redirected_as(
+        &mut self,
         mut state: State,
         redirects: &[Redirect],
+        is_compound: bool,
         work: impl FnOnce(&mut Self, State) -> Flow,
     ) -> Flow {
         let inputs = self.inputs.len();
         let outputs = self.open(&mut state, redirects);
-        let mut printed = Vec::new();
-        let flow = match outputs.stdout {
+        for file in outputs.files.iter().filter(|_| is_compound) {
+            self.machine.write(&file.cwd, &file.path, WriteMode::CreateNew, "");
+        }
+        let (mut printed, may_not_open) = (Vec::new(), !outputs.files.is_empty());
+        let mut flow = match outputs.stdout {
             _ if self.aborted => self.abort(state),
             None => work(self, state),
             Some(file) => {
@@ -71,6 +86,9 @@ impl Shell<'_, '_> {
             self.inputs.truncate(inputs);
             printed.dedup();
             self.close(outputs, &merged(printed), redirects.len() == 1 && flow.success() == Truth::Yes);
+        }
+        if may_not_open && flow.failed.is_none() {
+            flow.failed.clone_from(&flow.succeeded);
         }
         flow
     }

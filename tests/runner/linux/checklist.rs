@@ -12,9 +12,10 @@ use super::support::{ACCEPT, Bench, HOSTS, dsh};
 fn both_hosts_pass_strictly_and_agree() {
     let [fake, live] = HOSTS.map(|host| {
         let bench = Bench::new();
-        bench
-            .accept(&["run", "activation", "probes", "harmless", "--host", host, "--strict", "--out", "out"])
-            .success();
+        // scripts/test runs the whole checklist on both hosts; these cases share one boot.
+        let part =
+            ["probes/zones", "probes/paths", "probes/symlinks", "probes/variables", "probes/home", "harmless/words"];
+        bench.accept(&[&["run", "--host", host, "--strict", "--out", "out"], &part[..]].concat()).success();
         bench.accept(&["verify", "out"]).success();
         bench.statuses()
     });
