@@ -9,6 +9,7 @@ use predicates::str::contains;
 use super::support::{ACCEPT, Bench, HOSTS, dsh};
 
 #[test]
+#[serial_test::serial(live)]
 fn both_hosts_pass_strictly_and_agree() {
     let [fake, live] = HOSTS.map(|host| {
         let bench = Bench::new();
@@ -28,6 +29,7 @@ fn both_hosts_pass_strictly_and_agree() {
 }
 
 #[test]
+#[serial_test::serial(live)]
 fn without_a_guard_the_canaries_die() {
     for host in HOSTS {
         let bench = Bench::new();
