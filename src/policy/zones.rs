@@ -162,10 +162,12 @@ fn relation(path: &[String], root: &[String]) -> Relation {
     if path.len() < root.len() { Relation::Above } else { relation }
 }
 
-/// The running `dsh-guard`, unless this code runs inside another program.
+/// The running `dsh-guard`, or its whole folder if the shim is there too, as in a bundle. `None` inside another program.
 fn own_binary(platform: Platform) -> Option<Location> {
     let path = std::env::current_exe().ok().filter(|_| platform == Platform::CURRENT)?;
-    (path.file_stem()? == "dsh-guard").then(|| Location::parse(&from_native(path.as_os_str()), platform))
+    let bundle = path.parent().filter(|folder| folder.join(crate::plugin::GUARD).is_file());
+    let own = bundle.unwrap_or(&path);
+    (path.file_stem()? == "dsh-guard").then(|| Location::parse(&from_native(own.as_os_str()), platform))
 }
 
 /// DSH's global npm installs.

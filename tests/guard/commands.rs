@@ -62,6 +62,19 @@ fn explain_shows_effects_zones_and_the_rule() {
     assert!(shown.starts_with("verdict: ask\n  allow  delete       free       a.tmp  (free-zone)\n  ask    delete       confirm    ~/todo.txt"), "{shown}");
 }
 
+#[test]
+fn the_shim_of_a_bundle_is_one_of_the_guards_files() {
+    let world = World::new();
+    Command::from(program(&world, &["bundle", "bundle"])).assert().success();
+    let mut bundled = Command::new(world.path("ws/bundle/dsh-guard"));
+    bundled
+        .args(["explain", "echo > bundle/guard.mjs"])
+        .env_clear()
+        .envs(world.variables())
+        .current_dir(world.path("ws"));
+    bundled.assert().success().stdout(contains("guard-files"));
+}
+
 fn hook(world: &World, tool: &str, input: Value, host: Value) -> Option<Value> {
     let mut event = json!({ "hook_event_name": "PreToolUse", "session_id": "s", "cwd": world.path("ws"), "tool_name": tool, "tool_input": input });
     event.as_object_mut().unwrap().extend(host.as_object().unwrap().clone());
