@@ -1,0 +1,2 @@
+- id: llm-retry
+  disabled: true
