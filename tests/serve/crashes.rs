@@ -84,3 +84,25 @@ fn a_full_disk_during_a_spend_never_lets_it_be_spent_twice() {
     let failures = at_every_step(&STEPS[1..], "error=ENOSPC", spend);
     assert!(failures >= 10, "only {failures} failures");
 }
+
+/// Several kills in a row on one grant, so that recovery is killed too. `KILLS` sets how many in all.
+#[test]
+fn random_kills_never_let_a_grant_be_spent_twice() {
+    let wanted: usize = std::env::var("KILLS").map_or(20, |count| count.parse().unwrap());
+    let (mut random, mut kills) = (fastrand::Rng::with_seed(1), 0);
+    while kills < wanted {
+        let (world, mut ran) = (World::new(), 0);
+        put(world.dsh.path().join("settings.yaml"), "old: 1");
+        world.grant(&world.host().refused(overwrite()));
+        for _ in 0..5 {
+            let (step, most) = random.choice([("openat", 50), ("write", 8), ("fsync", 6), ("flock", 4)]).unwrap();
+            let mut host = world.host_of(failing(&world, step, "signal=KILL", random.usize(1..=most)).arg("serve"));
+            let (tool, arguments) = overwrite();
+            let reply = host.ask(Request::Judge { call: host.call(tool, arguments), prompt: None });
+            ran += usize::from(matches!(reply, Some(Reply::Allow { .. })));
+            kills += usize::from(reply.is_none());
+        }
+        assert!(ran + allowed_afterwards(&world) <= 1);
+        assert_eq!(world.journal("approval-consume").len(), 1);
+    }
+}
